@@ -1,0 +1,1 @@
+"""The public verbs, and the driver that feeds the kernels."""

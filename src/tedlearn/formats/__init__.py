@@ -1,0 +1,1 @@
+"""Files to trees, and trees to files."""

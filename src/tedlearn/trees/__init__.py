@@ -1,0 +1,1 @@
+"""The tree value type, its text notations, and conversion from other objects."""
