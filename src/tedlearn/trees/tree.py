@@ -15,6 +15,8 @@ from tedlearn.trees import notation
 
 Relabeling = Mapping[str, str] | Callable[[str], str]
 
+MAX_NODES = 10_000_000  # for trees built from objects, where reusing a node can double the size
+
 
 class Flat(NamedTuple):
     """A tree's whole content. Hashable, so it is the key for skipping repeated trees."""
@@ -51,7 +53,9 @@ class Tree:
         for child in children:
             if not isinstance(child, Tree):
                 raise TedlearnError(f"a child must be a Tree, not {type(child).__name__}")
-        self._content = _Nested(label, children, 1 + sum(child.size for child in children))
+        size = 1 + sum(child.size for child in children)
+        check_size(size)
+        self._content = _Nested(label, children, size)
 
     @classmethod
     def parse(cls, text: str) -> Tree:
@@ -92,7 +96,8 @@ class Tree:
     @property
     def label(self) -> str:
         """The root's label."""
-        return self.labels[0]
+        content = self._content
+        return content.label if isinstance(content, _Nested) else content.labels[0]
 
     @property
     def children(self) -> tuple[Tree, ...]:
@@ -178,6 +183,12 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"Tree.parse({str(self)!r})"
+
+
+def check_size(size: int) -> None:
+    """Refuse to build a tree past the limit."""
+    if size > MAX_NODES:
+        raise TedlearnError(f"a tree may have up to {MAX_NODES:,} nodes: split it into subtrees")
 
 
 def _check_labels(labels: Iterable[object]) -> None:
