@@ -1,0 +1,7 @@
+from .files import SUFFIXES as SUFFIXES
+from .files import read as read
+from .files import read_files as read_files
+from .melody import Bar as Bar
+from .melody import Melody as Melody
+from .melody import Note as Note
+from .trees import to_tree as to_tree
