@@ -1,3 +1,5 @@
+from .demo import DemoCorpus as DemoCorpus
+from .demo import demo_corpus as demo_corpus
 from .files import SUFFIXES as SUFFIXES
 from .files import read as read
 from .files import read_files as read_files
