@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from tedlearn.errors import TedlearnError
-from tedlearn.text import UNPRINTABLE, excerpt
+from tedlearn.text import UNPRINTABLE, excerpt, from_code_points
 
 Preorder = tuple[list[str], list[int]]  # each node's label, and the size of its subtree
 
@@ -21,7 +21,6 @@ _EMPTY = r"\e"  # the empty label, which an s-expression could not show otherwis
 _CHUNK = 1 << 16  # characters split into tokens at a time, to bound memory
 
 _ESCAPED = re.compile(r"\\([(){}\\ ])")
-_CODE_POINT = re.compile(r"\\u([0-9a-fA-F]{4})")
 _SPECIAL_IN_SEXPR = re.compile(rf"[()\s{UNPRINTABLE}]|\\(?![/*])")
 _SPECIAL_IN_BRACES = re.compile(rf"[{{}}{UNPRINTABLE}]|\\(?![/*])|\A\s|\s\Z")
 _BOUNDARY = re.compile(r"[()\s]")
@@ -75,7 +74,9 @@ def parse_sexprs(text: str) -> Iterator[Preorder]:
                 if not labels[0] and sizes[1] == count - 1:
                     del labels[0], sizes[0]
                 if escapes:
-                    labels = ["" if label == _EMPTY else _unescape(label) for label in labels]
+                    labels = [
+                        "" if label == _EMPTY else from_code_points(label) for label in labels
+                    ]
                 yield labels, sizes
                 labels, sizes, count, newest = [], [], 0, -1
         else:
@@ -95,7 +96,7 @@ def parse_braces(text: str) -> Iterator[Preorder]:
         token = found[0]
         if token[0] == "{":
             ancestors.append(len(labels))
-            labels.append(sys.intern(_unescape(token[1:].strip())))
+            labels.append(sys.intern(from_code_points(token[1:].strip())))
             sizes.append(1)
         elif token == "}" and ancestors:
             node = ancestors.pop()
@@ -168,12 +169,6 @@ def _escape(found: re.Match[str]) -> str:
 def _hide_escapes(text: str) -> str:
     """Respell escaped characters as code points, so that every bracket left is structure."""
     return _ESCAPED.sub(lambda found: f"\\u{ord(found[1]):04x}", text)
-
-
-def _unescape(label: str) -> str:
-    if "\\" not in label:
-        return label
-    return _CODE_POINT.sub(lambda found: chr(int(found[1], 16)), label)
 
 
 def _fault(text: str, brackets: str) -> TedlearnError:
