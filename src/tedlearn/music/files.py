@@ -15,14 +15,14 @@ _NOTATIONS = {
     ".kar": "midi",
     ".musicxml": "musicxml",
     ".mxl": "musicxml",
-    ".krn": "humdrum",
-    ".kern": "humdrum",
+    ".krn": "kern",
+    ".kern": "kern",
     ".abc": "abc",
 }
 SUFFIXES = tuple(_NOTATIONS)
 
 # A worker process takes about as long to start as this many files take to read.
-_SCORES_PER_WORKER = 50
+_SCORES_PER_WORKER = 100
 _MIDI_FILES_PER_WORKER = 2000
 
 
@@ -108,6 +108,10 @@ def _read_file(path: Path, part: int | str | None) -> list[Melody] | str:
             from tedlearn.music.midi import read_midi
 
             return read_midi(path, part)
+        if notation == "abc":
+            from tedlearn.music.abc_tunes import read_abc
+
+            return read_abc(path, part)
         from tedlearn.music.scores import read_score
 
         return read_score(path, notation, part)
