@@ -1,4 +1,9 @@
 from . import music as music
+from .costs.costs import Costs as Costs
+from .costs.weights import AttributeWeights as AttributeWeights
+from .distances.corpus import Corpus as Corpus
+from .distances.verbs import distance as distance
+from .distances.verbs import pairwise as pairwise
 from .errors import TedlearnError as TedlearnError
 from .formats.datasets import Dataset as Dataset
 from .formats.datasets import load_dataset as load_dataset

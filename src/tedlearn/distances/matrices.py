@@ -1,0 +1,189 @@
+"""All distances between two corpora: packs where they pay, and pair by pair for the rest."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from tedlearn.distances.comparison import Comparison
+from tedlearn.distances.packing import pack_trees
+from tedlearn.distances.pair_lists import pair_distances
+from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
+from tedlearn.distances.workspace import Flag, Needs, allocate, column_counts, row_counts
+from tedlearn.kernels.arrays import GHOST, Floats, Longs, Packs
+from tedlearn.kernels.cells import BYTES, REALS, SUMS, WORDS, lanes_of, number_type
+from tedlearn.kernels.lanes import Cell
+from tedlearn.kernels.packed import measure_packs
+
+_LEAST_PACKED_PAIRS = 1_000
+_LEAST_PACKED_TARGETS = 4
+_MOST_PACKED_COLUMNS = 10_000  # of one tree; rows of wider packs would fall out of every cache
+_PAIRS_AT_ONCE = 1 << 20
+
+
+def distance_matrix(comparison: Comparison, threads: int) -> Floats:
+    """The distance from every source to every target, each distinct pair computed once."""
+    sources, targets, measure = comparison.sources, comparison.targets, comparison.measure
+    out = np.empty((len(sources), len(targets)))
+    if not out.size:
+        return out
+    symmetric = sources is targets and measure.paths == "best" and measure.costs.is_symmetric
+    groups, loose_sources, loose_targets = _plan(comparison, threads)
+
+    order = np.flatnonzero(~loose_sources)
+    if symmetric and groups:
+        order = np.concatenate([packs.members[packs.members != GHOST] for _, packs in groups])
+    tasks: list[Task] = []
+    first_member = 0
+    for cell, packs in groups:
+        # Under symmetry, a pack skips the sources that earlier packs hold.
+        counts = np.count_nonzero(packs.members != GHOST, axis=1) * symmetric
+        firsts = first_member + counts.cumsum() - counts
+        first_member += counts.sum()
+        filler = _Filler(comparison, cell, packs, order.astype(np.int64), symmetric, out)
+        tasks += filler.tasks(firsts, threads)
+    run_tasks(tasks, threads, "Comparing trees")
+
+    for pairs in _loose_pairs(loose_sources, loose_targets, symmetric):
+        _fill_pairs(comparison, pairs, symmetric, threads, out)
+    if measure.paths == "all":
+        overflowed = np.isneginf(out[np.ix_(sources.originals, targets.originals)])
+        _fill_pairs(comparison, np.argwhere(overflowed), symmetric, threads, out)
+    _fill_repeats(comparison, out)
+    return out
+
+
+def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]], Flag, Flag]:
+    """Pack the targets by the narrowest cell that holds their gains; say which trees stay loose."""
+    job, targets = comparison.job, comparison.targets
+    loose_sources, loose_targets = (
+        column_counts(shapes, job.selkow).min(axis=0) > _MOST_PACKED_COLUMNS
+        for shapes in (job.sources, job.targets)
+    )
+    pairs = len(job.deletions.totals) * len(job.insertions.totals)
+    if pairs < _LEAST_PACKED_PAIRS or len(loose_targets) < _LEAST_PACKED_TARGETS:
+        return [], loose_sources, np.ones_like(loose_targets)
+    groups, waiting = [], ~loose_targets
+    for cell, most_nodes in _cells(comparison):
+        trees = np.flatnonzero(waiting & (targets.sizes <= most_nodes))
+        waiting[trees] = False
+        if len(trees):
+            key = lanes_of(cell), trees.tobytes()
+            if key not in targets.cache:
+                targets.cache[key] = pack_trees(job.targets, trees, lanes_of(cell), threads)
+            groups.append((cell, targets.cache[key]))
+    return groups, loose_sources, loose_targets
+
+
+def _cells(comparison: Comparison) -> Iterator[tuple[Cell, float]]:
+    """The cells that can serve, narrowest first, each with the largest target that it holds."""
+    costs = comparison.measure.costs
+    if comparison.measure.paths == "all":
+        yield SUMS, np.inf
+        return
+    parts = costs.insert, costs.delete, costs.substitute
+    if costs.weights is None and all(part.is_uniform for part in parts):
+        indels = np.array([costs.insert.default, costs.delete.default])
+        gains = indels.sum() - np.array([costs.substitute.equal, costs.substitute.unequal])
+        given = np.array([*indels, costs.substitute.equal, costs.substitute.unequal])
+        if gains.min() >= 0 and given.max() < 2**16 and not (given % 1).any():
+            for cell in (BYTES, WORDS):
+                yield cell, np.iinfo(number_type(cell)).max // max(gains.max(), 1)
+    yield REALS, np.inf
+
+
+class _Filler:
+    """Fills the columns of one group of packs."""
+
+    def __init__(
+        self,
+        comparison: Comparison,
+        cell: Cell,
+        packs: Packs,
+        sources: Longs,
+        symmetric: bool,
+        out: Floats,
+    ) -> None:
+        job = comparison.job
+        self.comparison, self.cell, self.packs, self.sources = comparison, cell, packs, sources
+        self.symmetric, self.out = symmetric, out
+        self.places = comparison.sources.originals, comparison.targets.originals
+        self.columns = column_counts(packs.shapes, job.selkow)
+        self.steps = column_counts(job.sources, job.selkow)[:, sources] * comparison.relabelings
+        self.rows = row_counts(job.sources, job.selkow).max(axis=1)
+
+    def tasks(self, firsts: Longs, threads: int) -> list[Task]:
+        """Cut the work into strips of one pack and some sources, and group the strips."""
+        done = np.pad(self.steps.cumsum(axis=1), [(0, 0), (1, 0)])
+        either_way = (done[:, -1:] - done[:, firsts]) * self.columns.astype(np.float64)
+        mirrored = (either_way[1] < either_way[0]) | (self.cell is SUMS)
+        cells = np.where(mirrored, *either_way[::-1])
+        each = task_cells(cells.sum(), threads)
+
+        pieces = np.ceil(cells / each).astype(np.int64)
+        packs = np.arange(len(cells)).repeat(pieces)
+        piece = np.arange(len(packs)) - (pieces.cumsum() - pieces)[packs]
+        left = len(self.sources) - firsts[packs]
+        ends = [firsts[packs] + left * (piece + end) // pieces[packs] for end in (0, 1)]
+        strips = np.column_stack([packs, mirrored[packs], *ends])
+        costs = cells[packs] / pieces[packs]
+        return [
+            Task(costs[run].sum(), partial(self.run, strips[run])) for run in split(costs, each)
+        ]
+
+    def run(self, strips: Longs, stop: Flag) -> None:
+        packs, mirrored = strips[:, 0], strips[:, 1]
+        width = int(np.diff(self.packs.shapes.starts)[packs].max())
+        columns, rows = self.columns[mirrored, packs], self.rows[mirrored]
+        cells = int((columns * rows).max())
+        needs = Needs(0, width, int(columns.max()), int(rows.max()), cells, width)
+        work, job = allocate(self.cell, needs, stop), self.comparison.job
+        measure_packs(
+            self.cell,
+            job,
+            work,
+            self.packs,
+            strips,
+            self.sources,
+            self.places,
+            self.symmetric,
+            self.out,
+        )
+
+
+def _loose_pairs(loose_sources: Flag, loose_targets: Flag, symmetric: bool) -> Iterator[Longs]:
+    """The pairs that no pack serves, a bounded number at a time."""
+    for sources, targets in [
+        (np.arange(len(loose_sources)), np.flatnonzero(loose_targets)),
+        (np.flatnonzero(loose_sources & (not symmetric)), np.flatnonzero(~loose_targets)),
+    ]:
+        count = len(sources) * len(targets)
+        for first in range(0, count, _PAIRS_AT_ONCE):
+            target, source = np.divmod(
+                np.arange(first, min(first + _PAIRS_AT_ONCE, count)), len(sources)
+            )
+            pairs = np.column_stack([sources[source], targets[target]])
+            if symmetric:
+                pairs = pairs[(pairs[:, 0] <= pairs[:, 1]) | ~loose_targets[pairs[:, 0]]]
+            yield pairs
+
+
+def _fill_pairs(
+    comparison: Comparison, pairs: Longs, symmetric: bool, threads: int, out: Floats
+) -> None:
+    rows = comparison.sources.originals[pairs[:, 0]]
+    columns = comparison.targets.originals[pairs[:, 1]]
+    out[rows, columns] = distances = pair_distances(comparison, pairs, threads)
+    if symmetric:
+        out[columns, rows] = distances
+
+
+def _fill_repeats(comparison: Comparison, out: Floats) -> None:
+    sources, targets = comparison.sources, comparison.targets
+    if len(targets.distinct) < len(targets):
+        columns = targets.originals[targets.copies]
+        for row in sources.originals:
+            out[row] = out[row, columns]
+    rows = sources.originals[sources.copies]
+    for row in np.flatnonzero(rows != np.arange(len(rows))):
+        out[row] = out[rows[row]]

@@ -1,0 +1,111 @@
+"""Costs, turned into the arrays that price two corpora's nodes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tedlearn.costs.costs import Costs
+from tedlearn.costs.tables import LabelCosts, Substitutions
+from tedlearn.distances.corpus import Corpus, encode_labels, starts_of
+from tedlearn.errors import TedlearnError
+from tedlearn.kernels.arrays import Floats, Ints, LabelPrices, Longs, NodePrices
+from tedlearn.trees.tree import Tree
+
+MOST_CALLS = 200_000_000  # of a substitution callable: minutes of Python, and 1.6 GB
+
+_NO_TABLE = np.zeros((0, 0))
+
+
+class Side(NamedTuple):
+    """One corpus under some costs. Its prices number labels by their place in `alphabet`."""
+
+    trees: Sequence[Tree]
+    alphabet: list[str]
+    prices: NodePrices
+
+
+def node_prices(starts: Longs, labels: Ints, weights: Floats, costs: Floats) -> NodePrices:
+    """Add each tree's totals to its nodes' prices."""
+    totals = np.add.reduceat(costs, starts[:-1])
+    ceilings = np.ldexp(np.sign(totals), np.frexp(totals)[1])
+    return NodePrices(starts, labels, weights, costs, totals, ceilings)
+
+
+def price_side(corpus: Corpus, costs: Costs, *, source: bool) -> Side:
+    """Price the deletion of each source, under each relabeling, or the insertion of each target."""
+    trees, starts = corpus.distinct, corpus.starts
+    if source and costs.relabelings:
+        trees = [tree.relabel(each) for each in costs.relabelings for tree in trees]
+        starts = starts_of(np.tile(corpus.sizes, len(costs.relabelings)))
+        alphabet, labels = encode_labels(trees)
+    else:
+        alphabet, labels = corpus.labels
+    by_label: LabelCosts = costs.delete if source else costs.insert
+    if costs.weights is None or not trees:
+        weights = np.ones(len(labels))
+    else:
+        weights = np.concatenate([costs.weigh(tree) for tree in trees])
+    prices = node_prices(starts, labels, weights, by_label(alphabet)[labels] * weights)
+    return Side(trees, alphabet, prices)
+
+
+def price_labels(
+    substitute: Substitutions, sources: Side, targets: Side, pairs: Longs | None
+) -> tuple[NodePrices, NodePrices, LabelPrices]:
+    """Number both sides' labels as the table of substitutions does. `pairs` will be compared."""
+    if substitute.function is not None:
+        return sources.prices, targets.prices, _tabulate(substitute, sources, targets, pairs)
+    rows, columns = substitute.number(sources.alphabet, targets.alphabet)
+    return (
+        sources.prices._replace(labels=rows[sources.prices.labels]),
+        targets.prices._replace(labels=columns[targets.prices.labels]),
+        label_prices(substitute),
+    )
+
+
+def label_prices(substitute: Substitutions) -> LabelPrices:
+    """A table of substitutions as kernels take it."""
+    return LabelPrices(
+        float(substitute.equal),
+        float(substitute.unequal),
+        _NO_TABLE if substitute.dense is None else substitute.dense,
+        *substitute.compressed_rows,
+        _NO_TABLE if substitute.vectors is None else substitute.vectors,
+    )
+
+
+def _tabulate(
+    substitute: Substitutions, sources: Side, targets: Side, pairs: Longs | None
+) -> LabelPrices:
+    """Run a callable once for each pair of labels that can meet."""
+    calls = len(sources.alphabet) * len(targets.alphabet)
+    a, b = sources.prices, targets.prices
+    meetings = (
+        calls if pairs is None else np.diff(a.starts)[pairs[:, 0]] @ np.diff(b.starts)[pairs[:, 1]]
+    )
+    if min(calls, meetings) > MOST_CALLS:
+        raise TedlearnError(
+            f"a callable for `substitute` would run on {min(calls, meetings):,} pairs of labels, "
+            f"and the limit is {MOST_CALLS:,}: give a mapping, or use Costs.from_vectors"
+        )
+    if pairs is None or calls <= meetings:
+        return label_prices(Substitutions(dense=substitute(sources.alphabet, targets.alphabet)))
+    width = len(targets.alphabet)
+    met = [
+        np.add.outer(_labels_of(a, source) * width, _labels_of(b, target)).ravel()
+        for source, target in pairs
+    ]
+    rows, columns = np.divmod(np.unique(np.concatenate([np.zeros(0, np.int64), *met])), width)
+    costs = substitute.call(
+        (sources.alphabet[x], targets.alphabet[y]) for x, y in zip(rows, columns, strict=True)
+    )
+    return label_prices(Substitutions())._replace(
+        row_starts=np.searchsorted(rows, np.arange(len(sources.alphabet) + 1)),
+        row_labels=columns.astype(np.int32),
+        row_costs=costs,
+    )
+
+
+def _labels_of(prices: NodePrices, tree: int) -> Longs:
+    return prices.labels[prices.starts[tree] : prices.starts[tree + 1]].astype(np.int64)

@@ -1,0 +1,75 @@
+"""`distance` and `pairwise`."""
+
+from typing import Any
+
+import numpy as np
+
+from tedlearn.costs.costs import Costs
+from tedlearn.distances.comparison import Comparison, Measure, Normalize, Paths, Variant
+from tedlearn.distances.corpus import Corpus, Trees, as_corpus
+from tedlearn.distances.matrices import distance_matrix
+from tedlearn.distances.pair_lists import pair_distances
+from tedlearn.distances.tasks import thread_count
+from tedlearn.kernels.arrays import Floats
+from tedlearn.trees.convert import as_tree
+
+
+def distance(
+    a: Any,
+    b: Any,
+    *,
+    costs: Costs | None = None,
+    variant: Variant = "tai",
+    paths: Paths = "best",
+    normalize: Normalize = False,
+    cutoff: float | None = None,
+) -> float:
+    """The least cost of editing tree `a` into tree `b`.
+
+    Parameters
+    ----------
+    costs : unit costs by default.
+    variant : ``"tai"`` may insert or delete any node (Zhang and Shasha, 1989); ``"selkow"`` only
+        whole subtrees (Selkow, 1977).
+    paths : ``"all"`` gives -log2 of the summed probability of all scripts (Emms), and needs costs
+        that are -log2 of probabilities.
+    normalize : True divides by the cost of deleting all of `a` and inserting all of `b`, and
+        ``"max"`` by the larger of those two.
+    cutoff : a distance above this, after normalising, is returned as ``inf``.
+
+    >>> distance("(a (b x y))", "(a x (b y))")
+    2.0
+    """
+    measure = Measure.of(costs, variant, paths, normalize, cutoff)
+    comparison = Comparison(Corpus([as_tree(a)]), Corpus([as_tree(b)]), measure)
+    found = float(pair_distances(comparison, np.zeros((1, 2), np.int64), 1)[0])
+    return found if found <= measure.cutoff else np.inf
+
+
+def pairwise(
+    X: Trees,
+    Y: Trees | None = None,
+    *,
+    costs: Costs | None = None,
+    variant: Variant = "tai",
+    paths: Paths = "best",
+    normalize: Normalize = False,
+    cutoff: float | None = None,
+    n_jobs: int | None = None,
+) -> Floats:
+    """The matrix of distances from each tree of `X` to each of `Y`, or of `X` again.
+
+    Every entry equals `distance` with the same options, bit for bit. `n_jobs` is the number of
+    threads, by default one a core.
+
+    >>> pairwise(["(a b)", "(a c d)"])
+    array([[0., 2.],
+           [2., 0.]])
+    """
+    measure, threads = Measure.of(costs, variant, paths, normalize, cutoff), thread_count(n_jobs)
+    sources = as_corpus(X)
+    targets = sources if Y is None or Y is X else as_corpus(Y)
+    matrix = distance_matrix(Comparison(sources, targets, measure), threads)
+    if cutoff is not None:
+        matrix[matrix > cutoff] = np.inf
+    return matrix

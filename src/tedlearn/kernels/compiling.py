@@ -1,0 +1,64 @@
+"""How kernels are compiled, and cached on disk.
+
+Kernels allocate nothing: Python hands them every array. That lets them run without reference
+counting, whose atomic updates would slow each call and make threads contend.
+"""
+
+import functools
+import types
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+# Numba's cache misses edits to a helper in another file, so every name carries this checksum.
+_CHECKSUM = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that only kernels call."""
+    return cast(Function, register_jitable(**OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Mark a helper that is too small to be worth a call."""
+    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, always with the same argument types."""
+    return cast(Function, _compile(function, ""))
+
+
+def cell_kernel(function: Function) -> Function:
+    """Compile a function once for each kind of cell that it gets as its first argument.
+
+    Each gets a cache entry of its own, because Numba writes entries without a lock.
+    """
+
+    @functools.cache
+    def compiled(kind: Any) -> Any:
+        return _compile(function, f"{kind.names[0]}{kind[0].shape[0]}_")
+
+    @functools.wraps(function)
+    def call(cell: Any, *arguments: Any) -> Any:
+        return compiled(cell.dtype)(cell, *arguments)
+
+    return cast(Function, call)
+
+
+def _compile(function: Any, tag: str) -> Any:
+    copy = types.FunctionType(function.__code__, function.__globals__)
+    copy.__qualname__ = f"{function.__name__}_{tag}{_CHECKSUM:08x}"
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(copy)
+    with suppress(RuntimeError):  # Where no folder is writable, each process compiles anew.
+        dispatcher.enable_caching()
+    return dispatcher

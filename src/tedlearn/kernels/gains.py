@@ -1,0 +1,198 @@
+"""From costs to gains. The recurrence sees costs only as one source node's row of gains."""
+
+import math
+
+import numpy as np
+
+from tedlearn.kernels.arrays import (
+    BY_MAX,
+    GHOST,
+    RAW,
+    Ints,
+    Job,
+    LabelPrices,
+    NodePrices,
+    Numbers,
+    Slots,
+    Work,
+)
+from tedlearn.kernels.cells import as_gain, per_arithmetic
+from tedlearn.kernels.compiling import helper, inlined
+from tedlearn.kernels.lanes import Cell, lane_count, larger, load, spread, store
+
+_GAINS = 0  # the profile's first row
+
+
+@helper
+def price_substitutions(
+    prices: LabelPrices, label: int, others: Ints, count: int, out: Numbers
+) -> None:
+    """Write the cost of turning `label` into each of the first `count` others."""
+    for index in range(count):
+        out[index] = prices.equal if others[index] == label else prices.unequal
+    if label < len(prices.dense):
+        for index in range(count):
+            if 0 <= others[index] < prices.dense.shape[1]:
+                out[index] = prices.dense[label, others[index]]
+    elif label < len(prices.vectors):
+        for index in range(count):
+            if 0 <= others[index] < len(prices.vectors):
+                out[index] = _vector_cost(prices, label, others[index])
+    elif label + 1 < len(prices.row_starts):
+        first, end = prices.row_starts[label], prices.row_starts[label + 1]
+        for index in range(count if first < end else 0):
+            entry = _search(prices.row_labels, first, end - first, others[index])
+            if prices.row_labels[entry] == others[index]:
+                out[index] = prices.row_costs[entry]
+
+
+@inlined
+def _vector_cost(prices: LabelPrices, label: int, other: int) -> float:
+    squared = 0.0
+    for axis in range(prices.vectors.shape[1]):
+        gap = prices.vectors[label, axis] - prices.vectors[other, axis]
+        squared += gap * gap
+    return math.sqrt(squared)
+
+
+@inlined
+def _search(labels: Ints, first: int, count: int, label: int) -> int:
+    """The last of `count` sorted entries that is at most `label`, or else the first."""
+    while count > 1:
+        half = count >> 1
+        first += half if labels[first + half] <= label else 0
+        count -= half
+    return first
+
+
+@inlined
+def fill_slot(cell: Cell, job: Job, work: Work, slot: int, node: int) -> None:
+    """Put a target node, or a ghost that nothing can gain by matching, into a slot."""
+    work.slots.labels[slot] = job.insertions.labels[node] if node != GHOST else GHOST
+    _fill_prices(cell, work.slots, job.insertions, slot, node)
+
+
+def _fill_real_prices(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
+    slots.weights[slot] = prices.weights[node]
+    slots.costs[slot] = prices.costs[node] if node != GHOST else -np.inf
+
+
+def _fill_sum_prices(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
+    slots.present[slot] = node != GHOST
+    slots.insertions[slot] = np.exp2(prices.costs[node]) if node != GHOST else 0.0
+
+
+_fill_prices = per_arithmetic(
+    _fill_real_prices, whole=lambda cell, slots, prices, slot, node: None, sum=_fill_sum_prices
+)
+
+
+@inlined
+def forget_profile(work: Work) -> None:
+    """Empty the cache of substitutions, which holds for one target or pack."""
+    for line in range(len(work.profile_labels)):
+        work.profile_labels[line] = GHOST
+
+
+@inlined
+def open_lane(job: Job, work: Work, lane: int, source: int, target: int) -> None:
+    """Note the totals of one lane's pair."""
+    work.deleted[lane] = job.deletions.totals[source]
+    work.inserted[lane] = job.insertions.totals[target]
+    work.grid[lane] = 2 * larger(job.deletions.ceilings[source], job.insertions.ceilings[target])
+
+
+def _round_costs(cell: Cell, job: Job, work: Work, source: int, width: int) -> None:
+    """Round each pair's costs to the last bit of its total, so that no sum of them is rounded.
+
+    The result then does not depend on the order of the sums, hence not on the pack or direction.
+    """
+    grid, zero = load(cell, work.grid, 0), spread(cell, 0)
+    deleted = inserted = zero
+    for node in range(job.deletions.starts[source], job.deletions.starts[source + 1]):
+        deleted = deleted + (spread(cell, job.deletions.costs[node]) + grid - grid)
+    for node in range(width):
+        rounded = load(cell, work.slots.costs, node) + grid - grid
+        store(work.slots.insertions, node, rounded)
+        inserted = inserted + larger(rounded, zero)
+    store(work.deleted, 0, deleted)
+    store(work.inserted, 0, inserted)
+
+
+round_costs = per_arithmetic(
+    lambda cell, job, work, source, width: None, real=_round_costs, logsum=_round_costs
+)
+
+
+@inlined
+def close_lane(cell: Cell, job: Job, work: Work, lane: int, result: int) -> float:
+    """One lane's distance, from the cell `result` of the rows. It is -inf if a sum overflowed."""
+    deleted, inserted = work.deleted[lane], work.inserted[lane]
+    gain = as_gain(cell, work.rows[result * lane_count(cell) + lane])
+    if not gain < np.inf:
+        return -np.inf
+    distance = deleted + inserted - gain
+    if job.normalize == RAW or distance == 0:
+        return distance
+    return distance / (larger(deleted, inserted) if job.normalize == BY_MAX else deleted + inserted)
+
+
+@inlined
+def gain_row(cell: Cell, job: Job, work: Work, node: int, width: int) -> int:
+    """Find a source node's gain against each slot; return where they start in the profile."""
+    label = job.deletions.labels[node]
+    line = label & (len(work.profile_labels) - 1)
+    cached = (1 + line) * width
+    if work.profile_labels[line] != label:
+        work.profile_labels[line] = label
+        lanes = lane_count(cell)
+        _fill_profile(cell, job, work, label, width * lanes, work.profile[cached * lanes :])
+    return _apply_node_prices(cell, job, work, node, width, cached)
+
+
+def _profile_costs(cell: Cell, job: Job, work: Work, label: int, count: int, out: Numbers) -> None:
+    price_substitutions(job.substitutions, label, work.slots.labels, count, out)
+
+
+def _profile_gains(cell: Cell, job: Job, work: Work, label: int, count: int, out: Numbers) -> None:
+    """Whole cells serve uniform costs, whose gains depend only on whether labels are equal."""
+    replacing = job.deletions.costs[0] + job.insertions.costs[0]
+    equal = np.uint16(replacing - job.substitutions.equal)
+    unequal = np.uint16(replacing - job.substitutions.unequal)
+    labels = work.slots.labels
+    for slot in range(count):
+        out[slot] = equal if labels[slot] == label else unequal * (labels[slot] != GHOST)
+
+
+def _profile_odds(cell: Cell, job: Job, work: Work, label: int, count: int, out: Numbers) -> None:
+    price_substitutions(job.substitutions, label, work.slots.labels, count, out)
+    usual = np.exp2(-job.substitutions.unequal)
+    for slot in range(count):
+        out[slot] = usual if out[slot] == job.substitutions.unequal else np.exp2(-out[slot])
+
+
+_fill_profile = per_arithmetic(_profile_costs, whole=_profile_gains, sum=_profile_odds)
+
+
+def _real_gains(cell: Cell, job: Job, work: Work, node: int, width: int, cached: int) -> int:
+    slots, grid = work.slots, load(cell, work.grid, 0)
+    weight = spread(cell, job.deletions.weights[node])
+    deletion = spread(cell, job.deletions.costs[node]) + grid - grid
+    for target in range(width):
+        scale = larger(weight, load(cell, slots.weights, target))
+        substitution = scale * load(cell, work.profile, cached + target) + grid - grid
+        store(work.profile, target, deletion + load(cell, slots.insertions, target) - substitution)
+    return _GAINS
+
+
+def _sum_gains(cell: Cell, job: Job, work: Work, node: int, width: int, cached: int) -> int:
+    deletion = spread(cell, np.exp2(job.deletions.costs[node]))
+    for target in range(width):
+        replacing = deletion * load(cell, work.slots.insertions, target)
+        store(work.profile, target, replacing * load(cell, work.profile, cached + target))
+    return _GAINS
+
+
+_apply_node_prices = per_arithmetic(
+    _real_gains, whole=lambda cell, job, work, node, width, cached: cached, sum=_sum_gains
+)

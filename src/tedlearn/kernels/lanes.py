@@ -1,0 +1,121 @@
+"""Explicit LLVM vectors, which compile for any CPU.
+
+A *cell* is an empty array whose record type tells a kernel, at compile time, which arithmetic to
+use, on which numbers, and over how many lanes. A one-lane cell works on plain scalars.
+Arrays of cells are flat arrays of numbers, indexed in whole cells and never bounds-checked.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+from tedlearn.kernels.compiling import OPTIONS
+
+Cell = Any
+Value = Any  # one number a lane
+
+
+class _Vector(types.Type):
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Vector({dtype} x {count})")
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.count))
+
+
+def _layout(cell: Any) -> tuple[Any, int]:
+    ((_, field),) = cell.dtype.members
+    return field.dtype, field.shape[0]
+
+
+def _value_type(cell: Any) -> Any:
+    dtype, count = _layout(cell)
+    return dtype if count == 1 else _Vector(dtype, count)
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(getattr(value, "dtype", value), types.Float)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any, of: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.gep(builder.bitcast(data, context.get_value_type(of).as_pointer()), [index])
+
+
+@intrinsic
+def lane_count(typing: Any, cell: Any) -> Any:
+    """The number of lanes, as a constant."""
+    return types.intp(cell), lambda context, *_: context.get_constant(types.intp, _layout(cell)[1])
+
+
+@intrinsic
+def load(typing: Any, cell: Any, array: Any, index: Any) -> Any:
+    """Read the cell at `index`."""
+    value = _value_type(cell)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, array, *arguments[1:], value), align=1)
+
+    return (value(cell, array, types.intp), generate) if array.dtype == _layout(cell)[0] else None
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    """Write the cell at `index`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, array, *arguments[:2], value)
+        builder.store(arguments[2], address, align=1)
+
+    fits = array.dtype == getattr(value, "dtype", value)
+    return (types.void(array, types.intp, value), generate) if fits else None
+
+
+@intrinsic
+def spread(typing: Any, cell: Any, number: Any) -> Any:
+    """The same number in every lane."""
+    dtype, count = _layout(cell)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if count == 1:
+            return arguments[1]
+        blank = ir.Constant(context.get_value_type(signature.return_type), None)
+        first = builder.insert_element(blank, arguments[1], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), count)(None))
+
+    return _value_type(cell)(cell, dtype), generate
+
+
+@intrinsic
+def larger(typing: Any, a: Any, b: Any) -> Any:
+    """The larger number in each lane. Neither may be NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        compare = builder.fcmp_ordered if _is_float(a) else builder.icmp_unsigned
+        return builder.select(compare(">", *arguments), *arguments)
+
+    return a(a, a), generate
+
+
+def _define_operator(python_operator: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, a: Any, b: Any) -> Any:
+        name = f"f{instruction}" if _is_float(a) else instruction
+        return a(a, a), lambda context, builder, _, arguments: getattr(builder, name)(*arguments)
+
+    @overload(python_operator, jit_options={"forceinline": True, **OPTIONS})
+    def on_vectors(a, b):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
+        return (lambda a, b: apply(a, b)) if isinstance(a, _Vector) and a == b else None
+
+
+_define_operator(operator.add, "add")
+_define_operator(operator.sub, "sub")
+_define_operator(operator.mul, "mul")

@@ -1,0 +1,53 @@
+"""Distances from many sources to packs of targets, one target a vector lane."""
+
+from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Packs, Work
+from tedlearn.kernels.compiling import cell_kernel
+from tedlearn.kernels.gains import close_lane, fill_slot, forget_profile, open_lane
+from tedlearn.kernels.lanes import Cell, lane_count
+from tedlearn.kernels.recurrence import sweep
+from tedlearn.kernels.shapes import list_forests, shape_at
+
+
+@cell_kernel
+def measure_packs(
+    cell: Cell,
+    job: Job,
+    work: Work,
+    packs: Packs,
+    strips: Longs,
+    sources: Longs,
+    places: tuple[Longs, Longs],
+    symmetric: bool,
+    out: Floats,
+) -> None:
+    """Fill the entries of `out` for some strips: a pack, a direction and a range of `sources`.
+
+    `places` gives each source's row and each target's column.
+    """
+    lanes, source_count = lane_count(cell), len(job.sources.spans) // 2
+    rows, columns = places
+    for strip in range(len(strips)):
+        pack, mirrored = strips[strip, 0], strips[strip, 1] == 1
+        supertree = shape_at(packs.shapes, pack, mirrored)
+        width, first_slot = len(supertree.sizes), packs.shapes.starts[pack] * lanes
+        length = list_forests(supertree, job.selkow, work.columns)
+        for slot in range(width * lanes):
+            fill_slot(cell, job, work, slot, packs.occupants[first_slot + slot])
+        forget_profile(work)
+
+        for index in range(strips[strip, 2], strips[strip, 3]):
+            tree = sources[index]
+            shape, row = shape_at(job.sources, tree, mirrored), rows[tree]
+            for source in range(tree, len(job.deletions.totals), source_count):
+                for lane in range(lanes):
+                    open_lane(job, work, lane, source, packs.members[pack, lane])
+                result = sweep(cell, job, work, source, shape, width, length, False)
+                for lane in range(lanes):
+                    if packs.members[pack, lane] == GHOST:
+                        break
+                    column = columns[packs.members[pack, lane]]
+                    distance = close_lane(cell, job, work, lane, result)
+                    if source == tree or distance < out[row, column]:
+                        out[row, column] = distance
+                    if symmetric:
+                        out[column, row] = distance
