@@ -5,6 +5,8 @@ from .distances.corpus import Corpus as Corpus
 from .distances.verbs import distance as distance
 from .distances.verbs import pairwise as pairwise
 from .errors import TedlearnError as TedlearnError
+from .formats.cost_tables import read_costs as read_costs
+from .formats.cost_tables import write_costs as write_costs
 from .formats.datasets import Dataset as Dataset
 from .formats.datasets import load_dataset as load_dataset
 from .formats.files import read as read

@@ -186,10 +186,12 @@ def _linked_items(cells: list[str], lines: list[int], folder: Path, options: Opt
 def _read_melodies(paths: Sequence[Path], options: Options) -> list[Items]:
     from tedlearn import music
 
-    return [
-        Items([melody.id for melody in melodies], list(map(music.to_tree, melodies)), melodies)
-        for melodies in music.read_files(paths, part=options.part)
-    ]
+    found = []
+    for path, melodies in zip(paths, music.read_files(paths, part=options.part), strict=True):
+        with naming(path):
+            trees = [music.to_tree(melody) for melody in melodies]
+        found.append(Items([melody.id for melody in melodies], trees, melodies))
+    return found
 
 
 def _numbered(path: Path, count: int) -> list[str]:
