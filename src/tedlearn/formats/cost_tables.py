@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -115,11 +115,17 @@ def _matrix_rows(costs: Costs, labels: Sequence[str]) -> Iterator[Sequence[objec
 
 
 def _to_cell(label: str) -> str:
-    return "\\" + label if label.lstrip("\\") in _RESERVED else label or _EMPTY_LABEL
+    return "\\" + label if label.lstrip("\\").lower() in _RESERVED else label or _EMPTY_LABEL
 
 
 def _to_label(cell: str) -> str:
-    return "" if cell == _EMPTY_LABEL else cell[1:] if cell.lstrip("\\") in _RESERVED else cell
+    return (
+        "" if cell == _EMPTY_LABEL else cell[1:] if cell.lstrip("\\").lower() in _RESERVED else cell
+    )
+
+
+def _canonical(cell: str) -> str:
+    return cell.lower() if cell.lower() in _RESERVED else cell or _NONE
 
 
 def _has_columns(text: str) -> bool:
@@ -144,19 +150,26 @@ def _matrix_entries(rows: list[Row]) -> Iterator[Entry]:
     if len(rows) - start < 2:
         raise TedlearnError("expected a matrix of costs, or the columns source, target and cost")
     (header_line, (_, *targets)), *body = rows[start:]
-    if not {"", _NONE} & set(targets) and any(not cells[0] for _, cells in body):
-        targets.append("")  # the empty cell that ended the header
-    sources = {cells[0] or _NONE for _, cells in body} - {_OTHER}
-    if odd := sources ^ ({target or _NONE for target in targets} - {_OTHER, _SAME}):
+    targets, sources = list(map(_canonical, targets)), [_canonical(row[0]) for _, row in body]
+    if _NONE not in targets and any(not cells[0] for _, cells in body):
+        targets.append(_NONE)  # the empty cell that ended the header
+    if odd := (set(sources) ^ set(targets)) - {_OTHER, _SAME}:
         raise TedlearnError(
             f"line {header_line}: {excerpt(min(odd))} must head both a row and a column of a "
             "matrix; a list of edits needs the columns source, target and cost"
         )
-    for line, (source, *cells) in body:
+    for source, (line, (_, *cells)) in zip(sources, body, strict=True):
         if len(cells) > len(targets):
             raise TedlearnError(f"line {line}: {len(cells)} costs for {len(targets)} columns")
-        filled = zip(targets, cells, strict=False)
-        yield from ((line, source, target, cell) for target, cell in filled if cell)
+        for target, cell in zip_longest(targets, cells):
+            if cell:
+                yield line, source, target, cell
+            elif source != target and not {source, target} & {_OTHER, _SAME}:
+                # Half a matrix may mean symmetric costs, or default ones.
+                raise TedlearnError(
+                    f"line {line}: no cost from {source!r} to {target!r}; fill the whole matrix, "
+                    "or list edits under the columns source, target and cost"
+                )
 
 
 def _costs(entries: Iterator[Entry], separator: str) -> Costs:
@@ -164,10 +177,10 @@ def _costs(entries: Iterator[Entry], separator: str) -> Costs:
 
     edits: dict[tuple[str, str], float] = {}
     for line, source, target, cell in entries:
-        edit, cost = (source or _NONE, target or _NONE), _number(cell, line, separator)
+        edit, cost = (_canonical(source), _canonical(target)), _number(cell, line, separator)
         if edits.setdefault(edit, cost) != cost:
             raise TedlearnError(f"line {line}: a second cost from {edit[0]!r} to {edit[1]!r}")
-        if edit not in _DEFAULTS and (source in (_OTHER, _SAME) or target in (_OTHER, _SAME)):
+        if edit not in _DEFAULTS and (_OTHER in edit or _SAME in edit):
             raise TedlearnError(f"line {line}: {_OTHER} pairs only with {_NONE}, {_SAME} or itself")
     if not edits:
         raise TedlearnError("the table holds no costs")
@@ -198,6 +211,6 @@ def _number(cell: str, line: int, separator: str) -> float:
     except ValueError:
         raise TedlearnError(f"line {line}: the cost {excerpt(cell)} is not a number") from None
     if not 0 <= cost <= LARGEST:
-        fault = "negative" if cost < 0 else "too large" if cost > 0 else "NaN"
+        fault = "negative" if cost < 0 else "too large" if cost > 0 else "NaN, not a number"
         raise TedlearnError(f"line {line}: the cost {excerpt(cell)} is {fault}")
     return cost

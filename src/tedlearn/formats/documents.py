@@ -39,7 +39,8 @@ def parse_html(content: bytes, node_label: str | None) -> Tree:
     except etree.XMLSyntaxError as error:
         raise TedlearnError(f"line {error.lineno}: not valid HTML: {error.msg}") from None
     for fault in parser.error_log.filter_from_fatals():  # the parser has dropped the rest
-        raise TedlearnError(f"line {fault.line}: cannot read this HTML: {fault.message.strip()}")
+        cause = "it is nested too deeply" if "depth" in fault.message else fault.message.strip()
+        raise TedlearnError(f"line {fault.line}: cannot read this HTML: {cause}")
     if root is None:
         raise TedlearnError("there are no HTML elements in this file")
     return from_element(root, _tags_only(node_label))

@@ -1,12 +1,13 @@
 """Which files in a folder hold trees or melodies."""
 
+import codecs
 import os
 import re
 import warnings
 from pathlib import Path
 
 from tedlearn.errors import TedlearnError
-from tedlearn.formats.parsers import TABLES, format_by_content, format_by_name
+from tedlearn.formats.parsers import TABLES, format_by_name
 from tedlearn.formats.source import naming, suffix
 from tedlearn.text import printable
 
@@ -43,8 +44,7 @@ def holds_data(path: Path, format: str | None) -> bool:
         return format_by_name(path) in (None, format)
     if format_by_name(path) or suffix(path) in _ANY_NOTATION or is_melody(path, format):
         return True
-    head = _head(path)
-    return bool(head.strip()) and format_by_content(head) not in TABLES
+    return _head(path).removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"(", b"{", b"[&"))
 
 
 def list_files(folder: Path) -> list[Path]:
@@ -67,14 +67,16 @@ def list_files(folder: Path) -> list[Path]:
 
 def choose_files(files: list[Path], format: str | None) -> list[Path]:
     """Return the files to read, and warn of the others by name."""
-    chosen = [path for path in files if holds_data(path, format)]
+    # With a format, other extensions count only where no file has the format's own.
+    chosen = [path for path in files if format and format_by_name(path) == format]
+    chosen = chosen or [path for path in files if holds_data(path, format)]
     melodies = {path for path in chosen if is_melody(path, format)}
     if melodies:
         chosen = [path for path in chosen if path in melodies or not may_be_notes(path)]
     if skipped := sorted(set(files) - set(chosen)):
         names = ", ".join(printable(str(path)) for path in skipped[:5])
         more = f" and {len(skipped) - 5} more" if len(skipped) > 5 else ""
-        warnings.warn(f"skipped files that hold no trees: {names}{more}", stacklevel=4)
+        warnings.warn(f"skipped files of another kind: {names}{more}", stacklevel=4)
     return chosen
 
 

@@ -1,6 +1,7 @@
 """Which format a file has, and the parser for each."""
 
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,7 +98,8 @@ def parse_cell(cell: str, options: Options) -> Tree:
     trees = list(parse_newick(cell)) if cell.endswith(";") else [as_tree(cell)]
     if len(trees) != 1:
         raise TedlearnError(f"expected one tree but found {len(trees)}")
-    return sorted_tree(trees[0]) if options.sort_children else trees[0]
+    tree = trees[0].relabel(sys.intern)  # a corpus repeats its labels, so store each once
+    return sorted_tree(tree) if options.sort_children else tree
 
 
 def _without_preamble(text: str) -> str:

@@ -54,7 +54,6 @@ def parse_sexprs(text: str) -> Iterator[Preorder]:
     sizes: list[int] = []
     ancestors: list[int] = []
     count, newest = 0, -1
-    intern = sys.intern  # a corpus repeats its labels, so store each once
     for token in _split(plain) if len(plain) < _CHUNK else chain.from_iterable(_chunks(plain)):
         if token == "(":
             if newest == count:  # the bracket before this one has no label
@@ -80,7 +79,7 @@ def parse_sexprs(text: str) -> Iterator[Preorder]:
                 yield labels, sizes
                 labels, sizes, count, newest = [], [], 0, -1
         else:
-            labels.append(intern(token))
+            labels.append(token)
             sizes.append(1)
             count += 1
     if labels or ancestors:
@@ -153,12 +152,12 @@ def _split(text: str) -> list[str]:
     return text.replace("(", " ( ").replace(")", " ) ").split()
 
 
-def _chunks(text: str) -> Iterator[list[str]]:
+def _chunks(text: str) -> Iterator[Iterator[str]]:
     start = 0
     while start < len(text):
         boundary = _BOUNDARY.search(text, start + _CHUNK)
         end = boundary.start() if boundary else len(text)
-        yield _split(text[start:end])
+        yield map(sys.intern, _split(text[start:end]))  # a corpus repeats its labels
         start = end
 
 
