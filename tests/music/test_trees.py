@@ -6,6 +6,7 @@ import pytest
 
 from tedlearn import TedlearnError
 from tedlearn.music import Melody, to_tree
+from tedlearn.music.analysis import harmonic_tones
 
 
 def bar(meter, *notes, start=0):
@@ -39,7 +40,7 @@ def test_bars_are_split_by_their_meter(melody, expected):
 
 def test_depth_limit():
     run = bar((2, 4), *[(0.25, degree) for degree in range(8)])
-    assert str(to_tree(run, max_depth=1, propagation="first")) == "(0 (0 0 4))"
+    assert str(to_tree(run, max_depth=1, propagation="first")) == "(- (0 0 4))"
     assert [to_tree(run, max_depth=depth).size for depth in range(5)] == [2, 4, 8, 16, 16]
 
 
@@ -51,15 +52,28 @@ def test_propagation_rules():
         for rule in ("analysis", "first", "longest")
     }
     assert labels == {"analysis": "4", "first": "5", "longest": "4"}
-    # The passing D falls on beat 3 after a syncopation, and loses to nothing weaker than itself.
-    syncopated = bar((4, 4), (2.5, 0), (0.5, 2), (1, 4))
-    assert to_tree(syncopated, propagation="analysis").children[0].label == "0"
+
+
+@pytest.mark.parametrize(
+    ("degrees", "durations", "levels", "harmonic"),
+    [
+        ((0, 2, 4), (1, 0.5, 1), (0, 2, 1), False),  # passing tone
+        ((4, 5, 4), (1, 0.5, 1), (0, 2, 1), False),  # neighbour tone
+        ((2, 0, 0), (1, 0.5, 1), (1, 2, 0), False),  # anticipation
+        ((5, 5, 4), (1, 0.5, 1), (1, 0, 2), False),  # suspension
+        ((0, 4, 7), (1, 0.5, 1), (0, 2, 1), True),  # arpeggio
+        ((0, 2, 4), (1, 2, 1), (0, 2, 1), True),  # too long to be passing
+    ],
+)
+def test_melodic_analysis(degrees, durations, levels, harmonic):
+    notes = bar((4, 4), *zip(durations, degrees, strict=True)).notes
+    assert harmonic_tones(notes, levels) == [True, harmonic, True]
 
 
 def test_without_bars_durations_are_attributes():
     tree = to_tree(Melody([(0, 0.9, 60), (1, 0.3, 64), (3, 4, 67)], tonic=0))
-    assert str(tree) == "(- 0 4 7)"
-    assert tree.attributes["duration"].tolist() == [1, 0.5, 1, 2]
+    assert str(tree) == "(- 0 4 (7 7))"
+    assert tree.attributes["duration"].tolist() == [1, 0.5, 1, 2, 2]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,5 +1,7 @@
 from .demo import DemoCorpus as DemoCorpus
 from .demo import demo_corpus as demo_corpus
+from .encodings import BarEncoding as BarEncoding
+from .encodings import NoteEncoding as NoteEncoding
 from .files import SUFFIXES as SUFFIXES
 from .files import read as read
 from .files import read_files as read_files

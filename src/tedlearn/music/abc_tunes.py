@@ -15,7 +15,7 @@ from tedlearn.music.staves import Staff, melodies_of
 _FIELD = re.compile(r"[A-Za-z+]:(?![|:])")
 _INLINE_FIELD = re.compile(r"\[([A-Za-z]:[^\]|]*)\]")
 # Chord symbols, grace notes and decorations.
-_NOT_NOTES = re.compile(r'"[^"]*"|\{[^}]*\}|![^!|]*!|\+[a-z]+\+|[H-Wuvy~.`\\]')
+_NOT_NOTES = re.compile(r'"[^"]*"|\{[^}]*\}|![^!|]*!|\+[a-z]+\+|[H-Wh-wy~.`\\]')
 
 
 def read_abc(path: Path, part: int | str | None) -> list[Melody]:
@@ -63,7 +63,10 @@ def _voices(tune: str) -> dict[str, list[str]]:
 
 def _plain(music: str) -> str:
     """Only notes, rests and barlines. Whole bars of rest, which music21 skips, become a field."""
-    return re.sub(r"[XZ](\d*)", "\nZ:0\\1\n", _NOT_NOTES.sub("", music).replace("x", "z"))
+    plain = _NOT_NOTES.sub("", music).replace("x", "z")
+    if stray := re.search(r"[^\W\d_A-Ga-gzXZ]", plain):  # music21 would read it as middle C
+        raise TedlearnError(f"{stray[0]!r} is not a note, in the line {music!r}")
+    return re.sub(r"[XZ](\d*)", r"\nZ:0\1\n", plain)
 
 
 def _staff(name: str, lines: list[str]) -> Staff:
@@ -108,7 +111,7 @@ def _add_notes(staff: Staff, token: Any, onset: float) -> Fraction:
     length = Fraction(token.quarterLength).limit_denominator()
     if token.activeTuplet:
         length *= Fraction(token.activeTuplet.tupletMultiplier())
-    for member in token.subTokens if isinstance(token, abcFormat.ABCChord) else [token]:
+    for member in getattr(token, "subTokens", [token]):
         if length and not member.isRest:
             note = Note(onset, float(length), round(Pitch(member.pitchName).ps))
             staff.notes.append((note, token.tie in ("start", "continue")))

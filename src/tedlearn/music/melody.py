@@ -88,6 +88,14 @@ class Melody:
         return f"<Melody {self.id!r}: {len(self.notes)} notes, {len(self.bars) or 'no'} bars{part}>"
 
 
+def check_melody(given: object) -> None:
+    """Refuse what is not a melody, such as a path or the list that `read` returns."""
+    if not isinstance(given, Melody):
+        raise TedlearnError(
+            f"expected a Melody, not a {type(given).__name__}; music.read gives a list of them"
+        )
+
+
 def _check(notes: Sequence[Note], bars: Sequence[Bar]) -> None:
     if not notes:
         raise TedlearnError("a melody needs at least one note")

@@ -4,9 +4,10 @@ import numpy as np
 
 from tedlearn.music.melody import Melody
 
-# How well each degree fits a major key, from Krumhansl and Kessler's (1982) listening tests.
-_MAJOR = np.array([6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88])
+# A major scale, with a little more weight on its tonic and its fifth.
+_MAJOR = np.array([3, 0, 2, 0, 2, 2, 0, 2.5, 0, 2, 0, 2])
 _KEYS = np.array([np.roll(_MAJOR, tonic) for tonic in range(12)])
+_ENDING = 0.15  # what a key gains, for each note, if the melody ends on its tonic
 
 
 def guess_tonic(melody: Melody) -> int:
@@ -14,4 +15,5 @@ def guess_tonic(melody: Melody) -> int:
     pitches = np.array(melody.pitches)
     last = pitches[-1]  # counting from a note of the melody breaks ties alike in every key
     fit = _KEYS @ np.bincount((pitches - last) % 12, minlength=12)
+    fit[0] += _ENDING * len(pitches)
     return int(last + fit.argmax()) % 12

@@ -1,65 +1,77 @@
 """Turn a melody into a tree: a metrical tree after Rizo, or a row of notes if it has no bars."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tedlearn.errors import TedlearnError
 from tedlearn.music.analysis import harmonic_tones
-from tedlearn.music.melody import Melody
+from tedlearn.music.melody import Melody, check_melody
 from tedlearn.music.meter import Span, divide_bars, onset_levels
 from tedlearn.music.tonic import guess_tonic
 from tedlearn.trees.tree import Tree
 
 REST = "-"
 LABELS = (*map(str, range(12)), REST)
-PROPAGATIONS = ("analysis", "first", "longest")
+PROPAGATIONS = ("first", "longest", "analysis")
 _DEEPEST = 8
+_LONG_NOTE = 1.5  # times the average note
 
 
-def to_tree(
-    melody: Melody, *, bars: bool = True, max_depth: int = 3, propagation: str = "analysis"
-) -> Tree:
+def to_tree(melody: Melody, *, max_depth: int = 3, propagation: str = "first") -> Tree:
     """Return a melody's tree, labelled with semitones above the tonic and "-" for a rest.
 
     Each bar is a subtree, divided by the meter at most `max_depth` times. An inner node takes the
-    label of one of its notes, by `propagation`: melodic "analysis", the "first" or the "longest".
-    With `bars=False`, or if the melody has none, the notes are the root's children.
+    label of one of its notes, by `propagation`: the "first", the "longest" or melodic "analysis".
+    A melody without bars has one leaf a note, and a long note also gets a parent with its label.
 
     The attribute "duration" holds each node's length, in units of the melody's average note.
 
     >>> print(to_tree(Melody([(0, 1, 60), (1, 0.5, 64), (1.5, 0.5, 67)], [(0, 2, 4)], tonic=0)))
-    (0 (0 0 (4 4 7)))
+    (- (0 0 (4 4 7)))
     """
-    if not isinstance(melody, Melody):
-        raise TedlearnError(
-            f"expected one Melody, not {type(melody).__name__}; music.read returns a list of them"
-        )
+    check_melody(melody)
     if propagation not in PROPAGATIONS:
         raise TedlearnError(f"propagation is one of {PROPAGATIONS}, not {propagation!r}")
     if max_depth not in range(_DEEPEST + 1):
         raise TedlearnError(f"max_depth is a whole number from 0 to {_DEEPEST}, not {max_depth!r}")
     tonic = guess_tonic(melody) if melody.tonic is None else melody.tonic
     degrees = [LABELS[(pitch - tonic) % 12] for pitch in melody.pitches]
-    if bars and melody.bars:
+    if melody.bars:
         return _metrical_tree(melody, degrees, max_depth, propagation)
-    tree = Tree.from_preorder([REST, *degrees], [1 + len(degrees)] + [1] * len(degrees))
-    return tree.with_attributes(duration=[1, *_relative(_note_lengths(melody), melody)])
+    labels, sizes, lengths = [], [], []
+    for degree, length in zip(degrees, note_lengths(melody), strict=True):
+        for size in (2, 1) if length > _LONG_NOTE else (1,):  # lets unit costs see the rhythm
+            labels.append(degree)
+            sizes.append(size)
+            lengths.append(length)
+    return under_root(labels, sizes, lengths)
 
 
-def _note_lengths(melody: Melody) -> NDArray[np.float64]:
-    """The time from each onset to the next, which is steadier than how long a note is held."""
+def note_lengths(melody: Melody) -> NDArray[np.float64]:
+    """The time from each onset to the next, in units of the average note."""
+    return _relative(_onset_gaps(melody), melody)
+
+
+def under_root(labels: Sequence[str], sizes: Sequence[int], lengths: Iterable[float]) -> Tree:
+    """Join subtrees, given in preorder, under a root that is the same for every melody."""
+    tree = Tree.from_preorder([REST, *labels], [1 + len(labels), *sizes])
+    return tree.with_attributes(duration=[1, *lengths])
+
+
+def _onset_gaps(melody: Melody) -> NDArray[np.float64]:
+    """These vary less between performers than how long each note is held."""
     last = melody.notes[-1]
     return np.diff([*(note.onset for note in melody.notes), last.onset + last.duration])
 
 
-def _relative(lengths: Any, melody: Melody) -> NDArray[np.float64]:
-    """Lengths in units of the average note, rounded so that every tempo gives the same bits."""
-    octaves = np.log2(lengths) - np.log2(_note_lengths(melody)).mean()
-    # The offset keeps the round ratios of written music away from the rounding's edges.
-    return np.exp2(np.floor(octaves * 32 + 0.5137) / 32)
+def _relative(lengths: ArrayLike, melody: Melody) -> NDArray[np.float64]:
+    """Lengths over the notes' geometric mean, rounded so that every tempo gives the same bits."""
+    doublings = np.log2(lengths) - np.log2(_onset_gaps(melody)).mean()
+    # The odd offset keeps the round ratios of written music away from the rounding's edges.
+    return np.exp2(np.floor(doublings * 32 + 0.5137) / 32)
 
 
 def _metrical_tree(
@@ -78,14 +90,15 @@ def _metrical_tree(
         sizes.append(1)
         lengths.append(span.length)
         notes = [note for note in map(add, span.parts) if note is not None]
-        note = max(notes, key=rank, default=span.note)  # of equals, the earliest
+        note = max(notes, key=rank, default=span.note)  # of equals, the stronger beat
         if note is not None:
             labels[node] = degrees[note]
         sizes[node] = len(labels) - node
         return note
 
-    add(Span(spans[0].start, spans[0].length, tuple(spans)))
-    return Tree.from_preorder(labels, sizes).with_attributes(duration=_relative(lengths, melody))
+    for bar in spans:
+        add(bar)
+    return under_root(labels, sizes, _relative(lengths, melody))
 
 
 def _ranking(
