@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -146,6 +148,19 @@ def table_items(table: Table, path: Path, options: Options, *, follow: bool = Tr
     return items._replace(ids=[name or default for name, default in given])
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes millions of objects and no cycles; looking for some can double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def _read_file(path: Path, options: Options, follow: bool) -> Items:
     content = read_bytes(path)
     format = options.format or parsers.format_by_name(path) or parsers.format_by_content(content)
