@@ -1,7 +1,19 @@
 from . import music as music
+from .classify.landmarks import LandmarkClassifier as LandmarkClassifier
+from .classify.model_file import load as load
+from .classify.model_file import save as save
+from .classify.neighbors import NeighborsClassifier as NeighborsClassifier
 from .costs.costs import Costs as Costs
 from .costs.weights import AttributeWeights as AttributeWeights
+from .distances.aligning import align as align
+from .distances.aligning import align_pairs as align_pairs
+from .distances.aligning import expect_pairs as expect_pairs
+from .distances.aligning import expected_counts as expected_counts
+from .distances.alignment import Alignment as Alignment
 from .distances.corpus import Corpus as Corpus
+from .distances.scripts import Edit as Edit
+from .distances.scripts import Script as Script
+from .distances.search import nearest as nearest
 from .distances.verbs import distance as distance
 from .distances.verbs import pairwise as pairwise
 from .errors import TedlearnError as TedlearnError
@@ -11,5 +23,6 @@ from .formats.datasets import Dataset as Dataset
 from .formats.datasets import load_dataset as load_dataset
 from .formats.files import read as read
 from .formats.writing import write as write
+from .learning.base import FixedCosts as FixedCosts
 from .trees.convert import as_tree as as_tree
 from .trees.tree import Tree as Tree

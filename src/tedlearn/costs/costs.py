@@ -142,11 +142,17 @@ class Costs:
 
     def __call__(self, source: str | None, target: str | None) -> float:
         """One operation's cost before any weights. None is the empty symbol."""
-        if source is None:
-            return 0.0 if target is None else float(self.insert([target])[0])
-        if target is None:
-            return float(self.delete([source])[0])
-        return float(self.substitute([source], [target])[0, 0])
+        return float(self.of([(source, target)])[0])
+
+    def of(self, operations: Sequence[Operation]) -> Floats:
+        """Many operations' costs before any weights."""
+        x, y = np.array(operations, dtype=object).reshape(-1, 2).T
+        has_x, has_y = np.array([[label is not None for label in side] for side in (x, y)], bool)
+        costs = np.zeros(len(operations))
+        costs[has_x & ~has_y] = self.delete(x[has_x & ~has_y])
+        costs[has_y & ~has_x] = self.insert(y[has_y & ~has_x])
+        costs[has_x & has_y] = self.substitute.of_pairs(x[has_x & has_y], y[has_x & has_y])
+        return costs
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product, repeat, starmap
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -113,7 +113,7 @@ class Substitutions:
             return bool(np.array_equal(self.values, self.between(columns, rows)))
         return self.function is None
 
-    def number(self, *alphabets: Sequence[str]) -> list[NDArray[np.int32]]:
+    def number(self, *alphabets: Iterable[str]) -> list[NDArray[np.int32]]:
         """Number each alphabet's labels by their rows; unlisted labels follow the listed."""
         index, unlisted = self.index, dict[str, int]()
         return [
@@ -145,15 +145,17 @@ class Substitutions:
             costs[listed[found]] = self.values[entries[found]]
         return costs
 
-    def call(self, pairs: Iterable[tuple[str, str]]) -> Floats:
-        """Run the function on pairs of labels."""
-        assert self.function is not None
-        return checked_costs(list(starmap(self.function, pairs)), "substitution costs")
+    def of_pairs(self, sources: Iterable[str], targets: Iterable[str]) -> Floats:
+        """The cost from each source label to the target label beside it."""
+        if self.function is None:
+            return self.between(*self.number(sources, targets))
+        return checked_costs(list(map(self.function, sources, targets)), "substitution costs")
 
     def __call__(self, sources: Sequence[str], targets: Sequence[str]) -> Floats:
         """The cost from every source label to every target label."""
-        shape = len(sources), len(targets)
         if self.function is not None:
-            return self.call(product(sources, targets)).reshape(shape)
-        rows, columns = self.number(sources, targets)
-        return self.between(rows.repeat(shape[1]), np.tile(columns, shape[0])).reshape(shape)
+            rows = [self.of_pairs(repeat(x, len(targets)), targets) for x in sources]
+        else:
+            numbers, columns = self.number(sources, targets)
+            rows = [self.between(np.full_like(columns, row), columns) for row in numbers]
+        return np.array(rows).reshape(len(sources), len(targets))

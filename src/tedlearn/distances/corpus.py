@@ -52,6 +52,10 @@ class Corpus:
         """The alphabet, and the index in it of each node of the distinct trees."""
         return encode_labels(self.distinct)
 
+    def take(self, indices: Iterable[int]) -> Corpus:
+        """A corpus of some of these trees."""
+        return Corpus(map(self.trees.__getitem__, indices))
+
     def __len__(self) -> int:
         return len(self.trees)
 
@@ -71,6 +75,12 @@ Trees = Corpus | Iterable[Any]
 def as_corpus(trees: Trees) -> Corpus:
     """Prepare `trees`, unless they already are."""
     return trees if isinstance(trees, Corpus) else Corpus(trees)
+
+
+def as_corpora(X: Trees, Y: Trees | None) -> tuple[Corpus, Corpus]:
+    """Prepare sources and targets. Without `Y`, they are one and the same."""
+    sources = as_corpus(X)
+    return sources, sources if Y is None or Y is X else as_corpus(Y)
 
 
 def encode_labels(trees: Sequence[Tree]) -> tuple[list[str], Ints]:

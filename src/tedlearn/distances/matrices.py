@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from tedlearn.distances.comparison import Comparison
+from tedlearn.distances.corpus import starts_of
 from tedlearn.distances.packing import pack_trees
 from tedlearn.distances.pair_lists import pair_distances
 from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
@@ -56,21 +57,27 @@ def distance_matrix(comparison: Comparison, threads: int) -> Floats:
 def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]], Flag, Flag]:
     """Pack the targets by the narrowest cell that holds their gains; say which trees stay loose."""
     job, targets = comparison.job, comparison.targets
-    loose_sources, loose_targets = (
-        column_counts(shapes, job.selkow).min(axis=0) > _MOST_PACKED_COLUMNS
-        for shapes in (job.sources, job.targets)
-    )
+    steps, columns = (column_counts(shapes, job.selkow) for shapes in (job.sources, job.targets))
+    as_given, as_mirrored = steps.sum(axis=1, dtype=np.float64) * columns.sum(axis=1)
+    mirrored = bool(as_mirrored < as_given or comparison.measure.paths == "all")
+    loose_sources = steps[int(mirrored)] > _MOST_PACKED_COLUMNS
+    loose_targets = columns[int(mirrored)] > _MOST_PACKED_COLUMNS
     pairs = len(job.deletions.totals) * len(job.insertions.totals)
-    if pairs < _LEAST_PACKED_PAIRS or len(loose_targets) < _LEAST_PACKED_TARGETS:
+    if (
+        pairs < _LEAST_PACKED_PAIRS
+        or len(loose_targets) < _LEAST_PACKED_TARGETS
+        or loose_sources.all()
+    ):
         return [], loose_sources, np.ones_like(loose_targets)
     groups, waiting = [], ~loose_targets
     for cell, most_nodes in _cells(comparison):
         trees = np.flatnonzero(waiting & (targets.sizes <= most_nodes))
         waiting[trees] = False
         if len(trees):
-            key = lanes_of(cell), trees.tobytes()
+            layout = lanes_of(cell), job.selkow, mirrored
+            key = layout, trees.tobytes()
             if key not in targets.cache:
-                targets.cache[key] = pack_trees(job.targets, trees, lanes_of(cell), threads)
+                targets.cache[key] = pack_trees(job.targets, trees, *layout, threads)
             groups.append((cell, targets.cache[key]))
     return groups, loose_sources, loose_targets
 
@@ -108,16 +115,14 @@ class _Filler:
         self.comparison, self.cell, self.packs, self.sources = comparison, cell, packs, sources
         self.symmetric, self.out = symmetric, out
         self.places = comparison.sources.originals, comparison.targets.originals
-        self.columns = column_counts(packs.shapes, job.selkow)
-        self.steps = column_counts(job.sources, job.selkow)[:, sources] * comparison.relabelings
-        self.rows = row_counts(job.sources, job.selkow).max(axis=1)
+        self.columns = column_counts(packs.shapes, job.selkow)[0]
+        self.steps = column_counts(job.sources, job.selkow)[int(packs.mirrored), sources]
+        self.rows = int(row_counts(job.sources, job.selkow)[int(packs.mirrored), sources].max())
 
     def tasks(self, firsts: Longs, threads: int) -> list[Task]:
         """Cut the work into strips of one pack and some sources, and group the strips."""
-        done = np.pad(self.steps.cumsum(axis=1), [(0, 0), (1, 0)])
-        either_way = (done[:, -1:] - done[:, firsts]) * self.columns.astype(np.float64)
-        mirrored = (either_way[1] < either_way[0]) | (self.cell is SUMS)
-        cells = np.where(mirrored, *either_way[::-1])
+        done = starts_of(self.steps * self.comparison.relabelings)
+        cells = (done[-1] - done[firsts]) * self.columns.astype(np.float64)
         each = task_cells(cells.sum(), threads)
 
         pieces = np.ceil(cells / each).astype(np.int64)
@@ -125,18 +130,17 @@ class _Filler:
         piece = np.arange(len(packs)) - (pieces.cumsum() - pieces)[packs]
         left = len(self.sources) - firsts[packs]
         ends = [firsts[packs] + left * (piece + end) // pieces[packs] for end in (0, 1)]
-        strips = np.column_stack([packs, mirrored[packs], *ends])
+        strips = np.column_stack([packs, *ends])
         costs = cells[packs] / pieces[packs]
         return [
             Task(costs[run].sum(), partial(self.run, strips[run])) for run in split(costs, each)
         ]
 
     def run(self, strips: Longs, stop: Flag) -> None:
-        packs, mirrored = strips[:, 0], strips[:, 1]
+        packs = strips[:, 0]
         width = int(np.diff(self.packs.shapes.starts)[packs].max())
-        columns, rows = self.columns[mirrored, packs], self.rows[mirrored]
-        cells = int((columns * rows).max())
-        needs = Needs(0, width, int(columns.max()), int(rows.max()), cells, width)
+        columns = int(self.columns[packs].max())
+        needs = Needs(0, width, columns, self.rows, columns * self.rows, width)
         work, job = allocate(self.cell, needs, stop), self.comparison.job
         measure_packs(
             self.cell,

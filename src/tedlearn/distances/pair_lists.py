@@ -6,14 +6,23 @@ from functools import partial
 import numpy as np
 
 from tedlearn.distances.comparison import Comparison
-from tedlearn.distances.corpus import starts_of
+from tedlearn.distances.corpus import ranges, starts_of
 from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
-from tedlearn.distances.workspace import Flag, Needs, allocate, column_counts, row_counts
+from tedlearn.distances.workspace import (
+    Flag,
+    Needs,
+    allocate,
+    check_memory,
+    column_counts,
+    row_counts,
+)
 from tedlearn.kernels.arrays import Floats, Ints, Job, Longs, Work
 from tedlearn.kernels.cells import ONE_LOGSUM, ONE_REAL, ONE_SUM
+from tedlearn.kernels.expectations import expect_pairs
 from tedlearn.kernels.lanes import Cell
 from tedlearn.kernels.pairs import match_pairs, measure_pairs
 
+_BYTES_A_PROBABILITY = 64  # with the indices that summing by label takes
 _PAIR_CELLS = 500  # what setting up a pair costs
 
 
@@ -101,3 +110,25 @@ def best_mappings(job: Job, pairs: Longs, threads: int) -> tuple[Floats, Longs, 
 
     run_pairs(ONE_REAL, job, pairs, threads, compute, keep=True)
     return distances, starts, partners
+
+
+def match_probabilities(
+    job: Job, pairs: Longs, threads: int, cell: Cell = ONE_SUM
+) -> tuple[Floats, Floats]:
+    """Each pair's all-paths distance, and in turn their tables of source by target nodes."""
+    table_sizes = np.multiply(*sizes_of(job, pairs))
+    starts = starts_of(table_sizes)
+    check_memory(starts[-1] * _BYTES_A_PROBABILITY, "the expected counts of these pairs")
+    distances, matched = np.empty(len(pairs)), np.empty(starts[-1])
+
+    def compute(work: Work, directed: Longs, part: slice) -> None:
+        tables = matched[starts[part.start] : starts[part.stop]]
+        expect_pairs(cell, job, work, directed, distances[part], tables, np.empty_like(work.rows))
+
+    run_pairs(cell, job, pairs, threads, compute, keep=True)
+    if (overflowed := np.isneginf(distances)).any():
+        entries = ranges(starts[:-1][overflowed], table_sizes[overflowed])
+        distances[overflowed], matched[entries] = match_probabilities(
+            job, pairs[overflowed], threads, ONE_LOGSUM
+        )
+    return distances, matched

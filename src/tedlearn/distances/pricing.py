@@ -97,8 +97,8 @@ def _tabulate(
         for source, target in pairs
     ]
     rows, columns = np.divmod(np.unique(np.concatenate([np.zeros(0, np.int64), *met])), width)
-    costs = substitute.call(
-        (sources.alphabet[x], targets.alphabet[y]) for x, y in zip(rows, columns, strict=True)
+    costs = substitute.of_pairs(
+        map(sources.alphabet.__getitem__, rows), map(targets.alphabet.__getitem__, columns)
     )
     return label_prices(Substitutions())._replace(
         row_starts=np.searchsorted(rows, np.arange(len(sources.alphabet) + 1)),

@@ -6,7 +6,7 @@ import numpy as np
 
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Comparison, Measure, Normalize, Paths, Variant
-from tedlearn.distances.corpus import Corpus, Trees, as_corpus
+from tedlearn.distances.corpus import Corpus, Trees, as_corpora
 from tedlearn.distances.matrices import distance_matrix
 from tedlearn.distances.pair_lists import pair_distances
 from tedlearn.distances.tasks import thread_count
@@ -67,9 +67,7 @@ def pairwise(
            [2., 0.]])
     """
     measure, threads = Measure.of(costs, variant, paths, normalize, cutoff), thread_count(n_jobs)
-    sources = as_corpus(X)
-    targets = sources if Y is None or Y is X else as_corpus(Y)
-    matrix = distance_matrix(Comparison(sources, targets, measure), threads)
+    matrix = distance_matrix(Comparison(*as_corpora(X, Y), measure), threads)
     if cutoff is not None:
         matrix[matrix > cutoff] = np.inf
     return matrix

@@ -40,16 +40,22 @@ def row_counts(shapes: Shapes, selkow: bool) -> Longs:
     return 2 + (levels if selkow else levels * (levels + 1) // 2)
 
 
+def check_memory(needed: float, what: str) -> None:
+    """Refuse work that would pass the limit, before anything is allocated."""
+    if needed > MOST_BYTES:
+        raise TedlearnError(
+            f"{what} would need {needed / 2**30:,.0f} GiB, and the limit is {MOST_BYTES >> 30} "
+            "GiB: split the work into smaller parts"
+        )
+
+
 def allocate(cell: Cell, needs: Needs, stop: Flag) -> Work:
     """Make one thread's scratch space, or refuse if it would pass the limit."""
     lanes, dtype = lanes_of(cell), number_type(cell)
     needed = (needs.row_cells + needs.match_cells) * lanes * dtype.itemsize + 16 * needs.columns
-    if needed > MOST_BYTES:
-        raise TedlearnError(
-            f"trees of {needs.source_nodes:,} and {needs.target_nodes:,} nodes would need "
-            f"{needed / 2**30:,.0f} GiB here, and the limit is {MOST_BYTES >> 30} GiB: "
-            "compare their subtrees instead"
-        )
+    check_memory(
+        needed, f"comparing trees of {needs.source_nodes:,} and {needs.target_nodes:,} nodes"
+    )
     slots = needs.target_nodes * lanes
     lines = min(_PROFILE_LINES, max(1, _PROFILE_BYTES // (slots * dtype.itemsize)))
     lines = 1 << (lines.bit_length() - 1)

@@ -82,6 +82,7 @@ class Packs(NamedTuple):
     """Target trees embedded in supertrees, one tree a lane."""
 
     shapes: Shapes
+    mirrored: bool  # whether it is the trees' mirror images that are embedded
     members: Ints  # for each pack and lane, a tree or GHOST
     occupants: Ints  # for each node and lane, an index into the targets' prices or GHOST
 

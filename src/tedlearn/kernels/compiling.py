@@ -5,6 +5,7 @@ counting, whose atomic updates would slow each call and make threads contend.
 """
 
 import functools
+import re
 import types
 import zlib
 from collections.abc import Callable
@@ -18,9 +19,6 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
-
-# Numba's cache misses edits to a helper in another file, so every name carries this checksum.
-_CHECKSUM = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def helper(function: Function) -> Function:
@@ -55,9 +53,20 @@ def cell_kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
+@functools.cache
+def _checksum(module: Path) -> int:
+    """Numba's cache misses edits to helpers in other files, so a kernel's name covers them."""
+    source = module.read_bytes()
+    imported = re.findall(rb"from tedlearn\.kernels\.(\w+) import", source)
+    checksums = [_checksum(module.with_stem(name.decode())) for name in imported]
+    return zlib.crc32(source + repr(checksums).encode())
+
+
 def _compile(function: Any, tag: str) -> Any:
     copy = types.FunctionType(function.__code__, function.__globals__)
-    copy.__qualname__ = f"{function.__name__}_{tag}{_CHECKSUM:08x}"
+    copy.__qualname__ = (
+        f"{function.__name__}_{tag}{_checksum(Path(function.__code__.co_filename)):08x}"
+    )
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(copy)
     with suppress(RuntimeError):  # Where no folder is writable, each process compiles anew.
         dispatcher.enable_caching()

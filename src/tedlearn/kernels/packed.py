@@ -20,24 +20,24 @@ def measure_packs(
     symmetric: bool,
     out: Floats,
 ) -> None:
-    """Fill the entries of `out` for some strips: a pack, a direction and a range of `sources`.
+    """Fill the entries of `out` for some strips: a pack, and a range of `sources`.
 
     `places` gives each source's row and each target's column.
     """
     lanes, source_count = lane_count(cell), len(job.sources.spans) // 2
     rows, columns = places
     for strip in range(len(strips)):
-        pack, mirrored = strips[strip, 0], strips[strip, 1] == 1
-        supertree = shape_at(packs.shapes, pack, mirrored)
+        pack = strips[strip, 0]
+        supertree = shape_at(packs.shapes, pack, False)
         width, first_slot = len(supertree.sizes), packs.shapes.starts[pack] * lanes
         length = list_forests(supertree, job.selkow, work.columns)
         for slot in range(width * lanes):
             fill_slot(cell, job, work, slot, packs.occupants[first_slot + slot])
         forget_profile(work)
 
-        for index in range(strips[strip, 2], strips[strip, 3]):
+        for index in range(strips[strip, 1], strips[strip, 2]):
             tree = sources[index]
-            shape, row = shape_at(job.sources, tree, mirrored), rows[tree]
+            shape, row = shape_at(job.sources, tree, packs.mirrored), rows[tree]
             for source in range(tree, len(job.deletions.totals), source_count):
                 for lane in range(lanes):
                     open_lane(job, work, lane, source, packs.members[pack, lane])

@@ -94,9 +94,20 @@ def list_forest(
 
 @inlined
 def has_own_forest(shape: Shape, position: int, selkow: bool) -> bool:
-    """Whether the forest below a node is not just the tail of the forest below its parent."""
+    """Whether the forest below a node is not just the tail of the forest below its parent.
+
+    Position -1 is above the root: the whole tree is its forest.
+    """
+    if position < 0:
+        return True
     is_last_child = shape.levels[position] == shape.outer_levels[position]
     return shape.sizes[position] > 1 and (selkow or not is_last_child)
+
+
+@inlined
+def forest_end(shape: Shape, position: int) -> int:
+    """Where the forest below a position ends."""
+    return position + shape.sizes[position] if position >= 0 else len(shape.sizes)
 
 
 @helper
@@ -107,11 +118,10 @@ def list_forests(shape: Shape, selkow: bool, columns: Columns) -> int:
         columns.insides[node] = BORDER
     last = BORDER
     for above in range(size - 1, -2, -1):
-        if above >= 0 and not has_own_forest(shape, above, selkow):
+        if not has_own_forest(shape, above, selkow):
             continue
-        end = above + shape.sizes[above] if above >= 0 else size
         first = last + 1
-        last = list_forest(shape, above + 1, end, selkow, columns, last)
+        last = list_forest(shape, above + 1, forest_end(shape, above), selkow, columns, last)
         if above >= 0:
             columns.insides[shape.nodes[above]] = last
         if not selkow:

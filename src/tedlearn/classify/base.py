@@ -1,0 +1,56 @@
+"""What the classifiers that compare trees through a learner share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, clone
+
+from tedlearn.costs.costs import Costs
+from tedlearn.distances.comparison import Normalize, Variant
+from tedlearn.errors import TedlearnError
+from tedlearn.learning.base import FixedCosts, Learner, TreeEstimator
+from tedlearn.learning.training import TrainingSet
+
+
+class DistanceClassifier(ClassifierMixin, TreeEstimator):
+    """A classifier on a learner's distances or, without a learner, on fixed costs."""
+
+    recorded: ClassVar[dict[str, str]] = {"classes": "classes_"}
+
+    classes_: NDArray[Any]
+    learner: Learner | None
+    costs: Costs | None
+    variant: Variant
+    normalize: Normalize
+    random_state: int
+    n_jobs: int | None
+
+    def _new_learner(self) -> Learner:
+        if self.learner is None:
+            return FixedCosts(
+                costs=self.costs, variant=self.variant, normalize=self.normalize, n_jobs=self.n_jobs
+            )
+        if (self.costs, self.variant, self.normalize) != (None, "tai", False):
+            raise TedlearnError("with a learner, give `costs`, `variant` and `normalize` to it")
+        learner = clone(self.learner)
+        return learner if self.n_jobs is None else learner.set_params(n_jobs=self.n_jobs)
+
+    def _rehearsals(self, data: TrainingSet) -> Iterator[tuple[TrainingSet, TrainingSet]]:
+        """Kept and held-out parts of the training data, on which to choose an option.
+
+        A learner is refitted on each kept part: its distances flatter the trees that it saw.
+        """
+        for kept, held in data.inner_folds(self.random_state):
+            yield data.take(kept), data.take(held)
+
+
+def fit_learner(learner: Learner, data: TrainingSet) -> Learner:
+    """Fit a learner on checked data."""
+    return learner.fit(data.trees, data.codes, groups=data.groups)
+
+
+def steadiest_best(scores: Sequence[float] | NDArray[Any]) -> int:
+    """The best place on a grid, counting its neighbours too so that one lucky score cannot win."""
+    return int(np.convolve(np.pad(scores, 1, mode="edge"), [1, 3, 1], mode="valid").argmax())

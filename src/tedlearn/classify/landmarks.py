@@ -1,0 +1,230 @@
+"""The sparse linear classifier of Bellet et al. (2016), on similarities to reasonable points."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from tedlearn.classify.base import DistanceClassifier, fit_learner, steadiest_best
+from tedlearn.classify.sparse_svm import solve_path
+from tedlearn.costs.costs import Costs
+from tedlearn.distances.comparison import Normalize, Variant
+from tedlearn.distances.corpus import Corpus, Trees, as_corpus
+from tedlearn.distances.tasks import thread_count
+from tedlearn.errors import check_count, check_positive
+from tedlearn.kernels.arrays import Floats, Longs
+from tedlearn.learning.base import Learner
+from tedlearn.learning.training import TrainingSet, sample_by_class
+from tedlearn.progress import progress
+
+_PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01)
+
+
+@dataclass
+class Separators:
+    """Linear classifiers that share a learner, one for each of some pairs of classes."""
+
+    learner: Learner
+    span: float  # the largest training distance
+    indices: Longs  # of the reasonable points among the training trees
+    points: Corpus
+    class_pairs: Longs
+    weights: Floats  # by penalty, pair of classes and point; positive favours the second class
+
+    def similarities(self, trees: Corpus) -> Floats:
+        """Each tree's similarity to each reasonable point."""
+        return _similarities(self.learner, self.learner.pairwise(trees, self.points), self.span)
+
+    def to_record(self) -> dict[str, Any]:
+        """The fields of a model file."""
+        return vars(self)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        """Undo `to_record`."""
+        return cls(**record)
+
+
+class LandmarkClassifier(DistanceClassifier):
+    """A vote of sparse linear classifiers, one for each pair of classes.
+
+    Each weighs a tree's similarities to some training trees, the landmarks. The penalty leaves
+    few weights, and new trees are compared with those *reasonable points* alone.
+
+    Parameters
+    ----------
+    learner : learns the distance. Without one, `costs`, `variant` and `normalize` fix it.
+    penalty : the paper's lambda, or ``"auto"`` to choose it on folds inside the training data.
+    per_class_pair : fit a learner for each pair of classes, instead of one for all.
+    max_landmarks : how many training trees are candidates, drawn evenly by class; None for all.
+
+    Attributes
+    ----------
+    reasonable_points_ : the indices of the training trees that have a weight.
+    learner_, penalty_, classes_ : the fitted learner, the lambda in use, and the classes.
+
+    >>> model = LandmarkClassifier().fit(["(a b)", "(a c)", "(x y z)", "(x z z)"], list("aaxx"))
+    >>> model.predict(["(x y)"]).tolist()
+    ['x']
+    """
+
+    recorded: ClassVar[dict[str, str]] = DistanceClassifier.recorded | {
+        "separators": "separators_",
+        "penalty": "penalty_",
+    }
+
+    def __init__(
+        self,
+        learner: Learner | None = None,
+        *,
+        penalty: float | Literal["auto"] = "auto",
+        per_class_pair: bool = False,
+        max_landmarks: int | None = 1000,
+        costs: Costs | None = None,
+        variant: Variant = "tai",
+        normalize: Normalize = False,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.learner = learner
+        self.penalty = penalty
+        self.per_class_pair = per_class_pair
+        self.max_landmarks = max_landmarks
+        self.costs = costs
+        self.variant = variant
+        self.normalize = normalize
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from trees and their classes. Inner folds keep each of `groups` together."""
+        if self.penalty != "auto":
+            check_positive("penalty", self.penalty)
+        if self.max_landmarks is not None:
+            check_count("max_landmarks", self.max_landmarks)
+        data = TrainingSet.of(X, y, groups)
+        everyone = tuple(range(len(data.classes)))
+        scopes = list(combinations(everyone, 2)) if self.per_class_pair else [everyone]
+        learners = {
+            scope: fit_learner(self._new_learner(), data.take(_members(data, scope)))
+            for scope in scopes
+        }
+        penalty = self._choose_penalty(data, learners) if self.penalty == "auto" else self.penalty
+        path = [*(larger for larger in _PENALTIES if larger > penalty), penalty]
+        self.separators_ = [
+            self._separate(data, scope, learner, path, keep=slice(-1, None))
+            for scope, learner in learners.items()
+        ]
+        self.classes_, self.penalty_ = data.classes, float(penalty)
+        return self
+
+    @property
+    def learner_(self) -> Learner:
+        """The fitted learner, if one serves all classes."""
+        if len(self.separators_) > 1:
+            raise AttributeError("each pair of classes has its own learner: see `separators_`")
+        return self.separators_[0].learner
+
+    @property
+    def reasonable_points_(self) -> Longs:
+        """The indices of the training trees that new trees are compared with."""
+        return np.unique(np.concatenate([each.indices for each in self.separators_]))
+
+    def decision_function(self, X: Trees) -> Floats:
+        """Each class's votes, plus under half a vote for its margins; one margin for two classes."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Trees) -> NDArray[Any]:
+        """Each tree's class."""
+        winners = self._scores(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def _scores(self, X: Trees) -> Floats:
+        check_is_fitted(self)
+        return _vote(self.separators_, as_corpus(X), len(self.classes_))[0]
+
+    def _choose_penalty(self, data: TrainingSet, learners: dict[tuple[int, ...], Learner]) -> float:
+        correct = np.zeros(len(_PENALTIES))
+        for kept, held in self._rehearsals(data):
+            separators = []
+            for scope, learner in learners.items():
+                part = kept.take(_members(kept, scope))
+                if len(set(part.codes)) > 1:
+                    refitted = fit_learner(learner.settled(), part)
+                    separators.append(self._separate(kept, scope, refitted, _PENALTIES))
+            winners = _vote(separators, held.trees, len(data.classes)).argmax(axis=2)
+            correct += np.count_nonzero(winners == held.codes, axis=1)
+        return _PENALTIES[steadiest_best(correct) if correct.any() else -1]
+
+    def _separate(
+        self,
+        data: TrainingSet,
+        scope: tuple[int, ...],
+        learner: Learner,
+        penalties: Sequence[float],
+        keep: slice = slice(None),
+    ) -> Separators:
+        """Solve equation 2 for each pair of the classes in `scope`, along the penalties."""
+        members, rng = _members(data, scope), np.random.default_rng(self.random_state)
+        codes = data.codes[members]
+        landmarks = members[sample_by_class(codes, self.max_landmarks, rng)]
+        distances = learner.pairwise(data.trees.take(members), data.trees.take(landmarks))
+        span = float(distances.max()) or 1.0
+        similarities = _similarities(learner, distances, span)
+
+        def solve(pair: tuple[int, int]) -> Floats:
+            rows, columns = np.isin(codes, pair), np.isin(data.codes[landmarks], pair)
+            signs = np.where(codes[rows] == pair[1], 1.0, -1.0)
+            weights = np.zeros((len(penalties), len(landmarks)))
+            weights[:, columns] = solve_path(similarities[np.ix_(rows, columns)], signs, penalties)
+            return weights[keep]
+
+        pairs = list(combinations(np.unique(codes).tolist(), 2))
+        weights = np.stack(_map(solve, pairs, self.n_jobs), axis=1)
+        used = weights.any(axis=(0, 1))
+        points = data.trees.take(landmarks[used])
+        return Separators(
+            learner, span, landmarks[used], points, np.array(pairs), weights[..., used]
+        )
+
+
+def _members(data: TrainingSet, scope: tuple[int, ...]) -> Longs:
+    return np.flatnonzero(np.isin(data.codes, scope))
+
+
+def _similarities(learner: Learner, distances: Floats, span: float) -> Floats:
+    """The learner's own similarity, or else the distances scaled to [-1, 1]."""
+    if hasattr(learner, "to_similarity"):
+        return learner.to_similarity(distances)
+    return np.maximum(1 - 2 * distances / span, -1)
+
+
+def _vote(separators: list[Separators], trees: Corpus, class_count: int) -> Floats:
+    """The score of each class, by penalty and tree."""
+    votes, leads = np.zeros((2, len(separators[0].weights), len(trees), class_count))
+    for each in separators:
+        margins = each.weights @ each.similarities(trees).T
+        for (first, second), margin in zip(each.class_pairs, margins.swapaxes(0, 1), strict=True):
+            votes[..., first] += margin < 0
+            votes[..., second] += margin > 0
+            leads[..., first] -= margin
+            leads[..., second] += margin
+    return votes + leads / (3 * (1 + np.abs(leads)))
+
+
+def _map(solve: Callable[[Any], Floats], pairs: list[Any], n_jobs: int | None) -> list[Floats]:
+    pool, solved = ThreadPoolExecutor(thread_count(n_jobs)), []
+    try:
+        with progress("Fitting linear classifiers", len(pairs)) as advance:
+            for weights in pool.map(solve, pairs):
+                solved.append(weights)
+                advance(1)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return solved

@@ -1,0 +1,187 @@
+"""Model files: a zip archive of one JSON document and NumPy arrays. Loading runs no code from it.
+
+The document names each object by a *kind*, never by its class, so the code is free to move.
+"""
+
+import importlib
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tedlearn.atomic import atomic_write
+from tedlearn.distances.corpus import Corpus, encode_labels, starts_of
+from tedlearn.errors import TedlearnError
+from tedlearn.trees.tree import Tree
+
+FORMAT = "tedlearn model"
+VERSION = 1
+MOST_BYTES = 8 << 30
+
+_DOCUMENT = "model.json"
+
+# Each of these classes has `to_record` and `from_record`.
+_KINDS = {
+    "attribute weights": "costs.weights.AttributeWeights",
+    "costs": "costs.costs.Costs",
+    "fixed costs": "learning.base.FixedCosts",
+    "gesl": "learning.gesl.GESL",
+    "landmark classifier": "classify.landmarks.LandmarkClassifier",
+    "neighbors classifier": "classify.neighbors.NeighborsClassifier",
+    "separators": "classify.landmarks.Separators",
+}
+_KIND_OF = {f"tedlearn.{place}": kind for kind, place in _KINDS.items()}
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a classifier, a learner or costs to one file. A failed save leaves the old file."""
+    writer = _Writer()
+    document = {"format": FORMAT, "version": VERSION, "model": writer.encode(model)}
+    with (
+        atomic_write(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_DOCUMENT, json.dumps(document))
+        for number, array in enumerate(writer.arrays):
+            with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read what `save` wrote."""
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115  # its errors get another message
+    except OSError as error:
+        raise TedlearnError(f"{path}: {error.strerror}") from None
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise TedlearnError(f"it unpacks to more than the limit of {MOST_BYTES >> 30} GiB")
+            document = json.loads(archive.read(_DOCUMENT))
+            if document["format"] != FORMAT:
+                raise ValueError(document["format"])
+            if document["version"] > VERSION:
+                raise TedlearnError(
+                    f"a newer tedlearn wrote it (format {document['version']}, and this one "
+                    f"reads up to {VERSION}): upgrade tedlearn"
+                )
+            return _Reader(archive).decode(document["model"])
+    except TedlearnError as error:
+        raise TedlearnError(f"{path}: cannot load the model: {error}") from None
+    except _DAMAGE as error:
+        raise TedlearnError(f"{path}: damaged, or not a tedlearn model file ({error})") from None
+
+
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # of the archive
+    *(AttributeError, LookupError, TypeError, ValueError),  # of what it holds
+)
+
+
+class _Writer:
+    """Turns a model into JSON values. An object met twice is written once."""
+
+    def __init__(self) -> None:
+        self.arrays: list[np.ndarray] = []
+        self.seen: dict[int, tuple[int, Any]] = {}
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, list | tuple):
+            return [self.encode(item) for item in value]
+        if id(value) in self.seen:
+            return {"same": self.seen[id(value)][0]}
+        kind, fields = self.describe(value)
+        self.seen[id(value)] = len(self.seen), value
+        return {"kind": kind, "id": len(self.seen) - 1, "fields": fields}
+
+    def describe(self, value: Any) -> tuple[str, Any]:
+        if isinstance(value, np.ndarray):
+            if value.dtype == object:
+                return "objects", self.encode(value.tolist())
+            self.arrays.append(value)
+            return "array", len(self.arrays) - 1
+        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+            kind, record = "mapping", value
+        elif isinstance(value, Corpus):
+            kind, record = "trees", _trees_to_record(value.trees)
+        elif (name := f"{type(value).__module__}.{type(value).__name__}") in _KIND_OF:
+            kind, record = _KIND_OF[name], value.to_record()
+        elif callable(value):
+            raise TedlearnError(
+                f"a model whose costs hold a callable ({value!r}) cannot be saved: give the "
+                "costs as numbers, mappings or a matrix"
+            )
+        else:
+            raise TedlearnError(f"a model file cannot hold a {type(value).__name__}")
+        return kind, {key: self.encode(item) for key, item in record.items()}
+
+
+class _Reader:
+    """Undoes `_Writer`."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive = archive
+        self.seen: dict[int, Any] = {}
+
+    def decode(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self.decode(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "same" in value:
+            return self.seen[value["same"]]
+        self.seen[value["id"]] = built = self.build(value["kind"], value["fields"])
+        return built
+
+    def build(self, kind: str, fields: Any) -> Any:
+        if kind == "array":
+            with self.archive.open(f"{fields}.npy") as member:
+                array = np.load(member, allow_pickle=False)
+                member.read()  # the checksum is verified at the end
+            return array
+        if kind == "objects":
+            return np.array(self.decode(fields), dtype=object)
+        record = {key: self.decode(item) for key, item in fields.items()}
+        if kind == "mapping":
+            return record
+        if kind == "trees":
+            return Corpus(_trees_from_record(record))
+        if kind not in _KINDS:
+            raise TedlearnError(f"it holds a {kind!r}, which needs a newer tedlearn")
+        module, _, name = _KINDS[kind].rpartition(".")
+        return getattr(importlib.import_module(f"tedlearn.{module}"), name).from_record(record)
+
+
+def _trees_to_record(trees: list[Tree]) -> dict[str, Any]:
+    alphabet, labels = encode_labels(trees)
+    attributes = [tree.flat.attributes for tree in trees]
+    return {
+        "alphabet": alphabet,
+        "labels": labels,
+        "lengths": np.array([tree.size for tree in trees], np.int64),
+        "sizes": np.frombuffer(b"".join(tree.flat.sizes for tree in trees), np.int32),
+        "attribute_names": [[name for name, _ in each] for each in attributes],
+        "attributes": np.frombuffer(b"".join(raw for each in attributes for _, raw in each)),
+    }
+
+
+def _trees_from_record(record: dict[str, Any]) -> list[Tree]:
+    labels = [record["alphabet"][label] for label in record["labels"].tolist()]
+    spans = pairwise(starts_of(record["lengths"]).tolist())
+    trees, values = [], record["attributes"]
+    for (start, end), names in zip(spans, record["attribute_names"], strict=True):
+        tree = Tree.from_preorder(labels[start:end], record["sizes"][start:end])
+        own, values = np.split(values, [len(names) * tree.size])
+        rows = own.reshape(len(names), tree.size)
+        trees.append(tree.with_attributes(**dict(zip(names, rows, strict=True))))
+    return trees
