@@ -1,3 +1,5 @@
+import tedlearn.classify.melody
+
 from .demo import DemoCorpus as DemoCorpus
 from .demo import demo_corpus as demo_corpus
 from .encodings import BarEncoding as BarEncoding
@@ -9,3 +11,5 @@ from .melody import Bar as Bar
 from .melody import Melody as Melody
 from .melody import Note as Note
 from .trees import to_tree as to_tree
+
+MelodyClassifier = tedlearn.classify.melody.MelodyClassifier

@@ -1,9 +1,8 @@
 """Ways to hand melodies to a tree classifier: each gives the trees and the costs to start from."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -20,19 +19,8 @@ _MOVES = ("down", "level", "up")
 _NOTE_KINDS = np.array(list(product(range(12), range(len(_LENGTHS)), range(len(_MOVES)))))
 
 
-class _Encoding:
-    def to_record(self: Any) -> dict[str, Any]:
-        """The fields of a model file."""
-        return asdict(self)
-
-    @classmethod
-    def from_record(cls, record: dict[str, Any]) -> Any:
-        """Undo `to_record`."""
-        return cls(**record)
-
-
 @dataclass(frozen=True)
-class NoteEncoding(_Encoding):
+class NoteEncoding:
     """One leaf a note, labelled with its pitch, length and direction. Needs no key or meter.
 
     The tree is the same, bit for bit, in every key and at every tempo.
@@ -57,7 +45,7 @@ class NoteEncoding(_Encoding):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BarEncoding(_Encoding):
+class BarEncoding:
     """The metrical trees of `to_tree`, under unit costs in the best of twelve transpositions.
 
     >>> print(BarEncoding(max_depth=1).tree(Melody([(0, 1, 67), (1, 1, 71)], [(0, 2, 4)], 7)))

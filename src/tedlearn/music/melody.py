@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -94,6 +94,16 @@ def check_melody(given: object) -> None:
         raise TedlearnError(
             f"expected a Melody, not a {type(given).__name__}; music.read gives a list of them"
         )
+
+
+def as_melodies(given: Iterable[Melody]) -> list[Melody]:
+    """Return a checked list of melodies."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise TedlearnError(f"expected a list of melodies, not a {type(given).__name__}")
+    melodies = list(given)
+    for melody in melodies:
+        check_melody(melody)
+    return melodies
 
 
 def _check(notes: Sequence[Note], bars: Sequence[Bar]) -> None:

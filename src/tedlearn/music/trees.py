@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tedlearn.errors import TedlearnError
+from tedlearn.errors import TedlearnError, check_choice
 from tedlearn.music.analysis import harmonic_tones
 from tedlearn.music.melody import Melody, check_melody
 from tedlearn.music.meter import Span, divide_bars, onset_levels
@@ -33,8 +33,7 @@ def to_tree(melody: Melody, *, max_depth: int = 3, propagation: str = "first") -
     (- (0 0 (4 4 7)))
     """
     check_melody(melody)
-    if propagation not in PROPAGATIONS:
-        raise TedlearnError(f"propagation is one of {PROPAGATIONS}, not {propagation!r}")
+    check_choice("propagation", propagation, PROPAGATIONS)
     if max_depth not in range(_DEEPEST + 1):
         raise TedlearnError(f"max_depth is a whole number from 0 to {_DEEPEST}, not {max_depth!r}")
     tonic = guess_tonic(melody) if melody.tonic is None else melody.tonic
