@@ -1,4 +1,5 @@
 from . import music as music
+from .classify.evaluation import evaluate as evaluate
 from .classify.landmarks import LandmarkClassifier as LandmarkClassifier
 from .classify.model_file import load as load
 from .classify.model_file import save as save
@@ -24,5 +25,6 @@ from .formats.datasets import load_dataset as load_dataset
 from .formats.files import read as read
 from .formats.writing import write as write
 from .learning.base import FixedCosts as FixedCosts
+from .learning.gesl import GESL as GESL
 from .trees.convert import as_tree as as_tree
 from .trees.tree import Tree as Tree

@@ -23,7 +23,7 @@ from tedlearn.distances.pair_lists import (
 )
 from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
 from tedlearn.distances.workspace import Flag
-from tedlearn.kernels.arrays import RAW, UNMATCHED, Floats, Ints, Longs
+from tedlearn.kernels.arrays import BY_MAX, RAW, UNMATCHED, Floats, Ints, Longs
 from tedlearn.kernels.repricing import price_mappings
 
 if TYPE_CHECKING:
@@ -81,6 +81,14 @@ class _Batch:
     def relabelings(self) -> Longs:
         """The index of each pair's winning relabeling."""
         return self._priced[:, 0] // max(1, len(self.sources.distinct))
+
+    @cached_property
+    def normalizers(self) -> Floats:
+        """What `normalize` divides each pair's cost by: 1 without it, and in place of 0."""
+        job = self._comparison.job
+        totals = job.deletions.totals[self._priced[:, 0]], job.insertions.totals[self._priced[:, 1]]
+        divisors = np.maximum(*totals) if job.normalize == BY_MAX else np.add(*totals)
+        return np.where((divisors > 0) & (job.normalize != RAW), divisors, 1.0)
 
     def counts(self, *, weighted: bool = False) -> Counts:
         """Sum each pair's operations by label. If `weighted`, each counts by its nodes' weight."""

@@ -1,0 +1,38 @@
+"""The methods that the commands know by name."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import tedlearn as tl
+
+
+class Method(NamedTuple):
+    """`make` takes `costs`, `variant`, `normalize` and `n_jobs`, and returns a classifier."""
+
+    summary: str
+    make: Callable[..., Any]
+    baseline: str = "unit-knn"  # the method that does the same with unit costs
+
+
+# Names are looked up late, so that listing the methods imports no estimator.
+METHODS = {
+    "gesl": Method(
+        "GESL costs, sparse linear classifier",
+        lambda n_jobs, **measure: tl.LandmarkClassifier(tl.GESL(**measure), n_jobs=n_jobs),
+        "unit-linear",
+    ),
+    "gesl-knn": Method(
+        "GESL costs, nearest neighbours",
+        lambda **options: tl.NeighborsClassifier(tl.GESL(**options)),
+    ),
+    "unit-knn": Method(
+        "unit costs, nearest neighbours",
+        lambda **options: tl.NeighborsClassifier(**options),
+    ),
+    "unit-linear": Method(
+        "unit costs, sparse linear classifier",
+        lambda **options: tl.LandmarkClassifier(**options),
+        "unit-linear",
+    ),
+}
+DEFAULT = "gesl"

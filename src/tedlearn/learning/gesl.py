@@ -1,0 +1,230 @@
+"""Good Edit Similarity Learning (Bellet, Bernabeu, Habrard and Sebban, 2016)."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from tedlearn.costs.costs import Costs, as_costs
+from tedlearn.distances.aligning import align_pairs
+from tedlearn.distances.alignment import Alignment
+from tedlearn.distances.batches import Alignments
+from tedlearn.distances.comparison import Normalize, Variant
+from tedlearn.distances.corpus import Corpus, Trees, as_corpora
+from tedlearn.distances.search import row_blocks
+from tedlearn.errors import TedlearnError, check_count, check_positive
+from tedlearn.kernels.arrays import Floats, Longs
+from tedlearn.learning import gesl_choice
+from tedlearn.learning.base import Learner
+from tedlearn.learning.gesl_pairs import CountedPairs
+from tedlearn.learning.guarantees import Bound, Goodness, margin_violation, theorem_1
+from tedlearn.learning.sampling import all_pairs, sample_pairs
+from tedlearn.learning.training import TrainingSet
+from tedlearn.progress import progress
+from tedlearn.trees.convert import as_tree
+
+_GAP = 5e-4
+_MOST_CHECKS = 2_000
+_NODES_AT_ONCE = 1 << 24
+
+
+class GESL(Learner):
+    """Learns costs C under which K = 2 exp(-e_C) - 1 is a good similarity for linear classifiers.
+
+    e_C prices the *unit-cost* script of two trees by C. It is what `pairwise` and `align` give,
+    and it is not the edit distance under `costs_`. `GESL.paper` sets the options as published.
+
+    Parameters
+    ----------
+    beta, eta : the penalty and the margin, or ``"auto"`` to choose inside the training data.
+    pairs_per_tree : how many random partners each tree gets; None for all pairs.
+    balanced : let similar pairs and dissimilar pairs weigh the same in total.
+    centered : pull C towards scaled unit costs, not towards 0.
+    normalize : divide e_C by the trees' summed size or, with ``"max"``, by the larger size.
+    costs : its node weights and relabelings are kept; its other costs play no part.
+
+    Attributes
+    ----------
+    costs_, beta_, eta_, b1_, b2_ : the solution, and the options that gave it.
+    loss_, objective_ : the training loss, and that plus the penalty.
+
+    >>> gesl = GESL().fit(["(a b)", "(a c)", "(x b)", "(x c)"], list("aaxx"))
+    >>> gesl.costs_("b", "c") < gesl.costs_("a", "x")
+    True
+    """
+
+    recorded: ClassVar[dict[str, str]] = Learner.recorded | {
+        **{name: f"{name}_" for name in ("beta", "eta", "b1", "b2", "loss", "objective")},
+        "has_bound": "has_bound_",
+    }
+
+    def __init__(
+        self,
+        *,
+        beta: float | Literal["auto"] = "auto",
+        eta: float | Literal["auto"] = "auto",
+        pairs_per_tree: int | None = 40,
+        balanced: bool = True,
+        centered: bool = True,
+        costs: Costs | None = None,
+        variant: Variant = "tai",
+        normalize: Normalize = False,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.beta = beta
+        self.eta = eta
+        self.pairs_per_tree = pairs_per_tree
+        self.balanced = balanced
+        self.centered = centered
+        self.costs = costs
+        self.variant = variant
+        self.normalize = normalize
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @classmethod
+    def paper(cls, **options: Any) -> Self:
+        """The published program: all pairs, unweighted, and a penalty on the size of C."""
+        return cls(**{"pairs_per_tree": None, "balanced": False, "centered": False} | options)
+
+    def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from trees and their classes. Inner folds keep each of `groups` together."""
+        data, seed = TrainingSet.of(X, y, groups), self.random_state
+        if self.pairs_per_tree is None:
+            indices = all_pairs(len(data.trees))
+        else:
+            check_count("pairs_per_tree", self.pairs_per_tree)
+            indices = sample_pairs(data.codes, self.pairs_per_tree, np.random.default_rng(seed))
+
+        def align(pairs: Longs) -> Alignments:
+            return self._scripts(data.trees, data.trees, pairs)
+
+        self._solve(
+            data.trees,
+            indices,
+            np.equal(*data.codes[indices.T]),
+            lambda pairs: gesl_choice.class_trials(pairs, indices, data, align, seed),
+        )
+        departures = self.pairs_per_tree, self.balanced, self.centered, self.normalize
+        self.has_bound_ = not any(departures) and self.costs_.weights is None
+        return self
+
+    def fit_pairs(self, similar: Sequence[Any], dissimilar: Sequence[Any]) -> Self:
+        """Learn from ``(a, b)`` pairs of trees that should be close, and pairs that should not."""
+        given = [*similar, *dissimilar]
+        if not 0 < len(similar) < len(given) or any(len(pair) != 2 for pair in given):
+            raise TedlearnError("GESL needs (a, b) pairs of trees, both similar and dissimilar")
+        self._solve(
+            Corpus(tree for pair in given for tree in pair),
+            np.arange(2 * len(given)).reshape(-1, 2),
+            np.arange(len(given)) < len(similar),
+            lambda pairs: gesl_choice.pair_trials(pairs, self.random_state),
+        )
+        self.has_bound_ = False
+        return self
+
+    def pairwise(self, X: Trees, Y: Trees | None = None) -> Floats:
+        """e_C from each tree of `X` to each of `Y`, or of `X` again."""
+        check_is_fitted(self)
+        sources, targets = as_corpora(X, Y)
+        out = np.empty((len(sources.distinct), len(targets.distinct)))
+        step = max(1, _NODES_AT_ONCE // max(1, int(sources.sizes.sum())))
+        with progress("Comparing trees", out.shape[1]) as advance:
+            for first in range(0, out.shape[1], step):
+                some = targets.originals[first : first + step]
+                pairs = np.column_stack(
+                    [np.tile(sources.originals, len(some)), some.repeat(len(out))]
+                )
+                scripts = self._scripts(sources, targets, pairs)
+                edit_costs = scripts.reprice(self.costs_) / scripts.normalizers
+                out[:, first : first + step] = edit_costs.reshape(len(some), len(out)).T
+                advance(step)
+        return out[np.ix_(sources.copies, targets.copies)]
+
+    def align(self, a: Any, b: Any) -> Alignment:
+        """The unit-cost script from `a` to `b`, priced by the learned costs."""
+        check_is_fitted(self)
+        scripts = self._scripts([as_tree(a)], [as_tree(b)], None)
+        return replace(scripts[0], cost=float(scripts.reprice(self.costs_)[0]), costs=self.costs_)
+
+    to_similarity = staticmethod(gesl_choice.to_similarity)
+
+    def similarity(self, X: Trees, Y: Trees | None = None) -> Floats:
+        """K_C between trees, from -1 to 1."""
+        return self.to_similarity(self.pairwise(X, Y))
+
+    def goodness(
+        self,
+        X: Trees,
+        y: ArrayLike,
+        *,
+        gamma: float | None = None,
+        reasonable: ArrayLike | None = None,
+    ) -> Goodness:
+        """How good the similarity is on labelled trees.
+
+        `gamma` defaults to the margin that eta stands for, and `reasonable` to every index.
+        """
+        check_is_fitted(self)
+        data, gamma = (
+            TrainingSet.of(X, y, None),
+            math.tanh(self.eta_ / 2) if gamma is None else gamma,
+        )
+        points = data if reasonable is None else data.take(np.arange(len(data.codes))[reasonable])
+        violation = sum(
+            margin_violation(block, data.codes[rows, None] == points.codes, gamma)
+            for rows, block in row_blocks(self.similarity, data.trees, points.trees)
+        )
+        epsilon = violation / (len(data.codes) * len(points.codes))
+        return Goodness(epsilon, gamma, len(points.codes) / len(data.codes))
+
+    def bound(self, *, delta: float = 0.05) -> Bound:
+        """Theorem 1's bound on the true loss, which says so when it is vacuous."""
+        check_is_fitted(self)
+        if not self.has_bound_:
+            raise TedlearnError("Theorem 1 holds for the published program: use GESL.paper().fit")
+        sample = {"trees": len(self.trees_), "largest": int(self.trees_.sizes.max())}
+        return theorem_1(self.loss_, **sample, beta=self.beta_, eta=self.eta_, delta=delta)
+
+    def settled(self) -> Self:
+        """An unfitted copy with the beta and eta that this fit chose."""
+        return super().settled().set_params(beta=self.beta_, eta=self.eta_)
+
+    def _unit_costs(self) -> Costs:
+        given = as_costs(self.costs)
+        if given.weights is None and not given.relabelings:
+            return as_costs(None)
+        return Costs(weights=given.weights, relabelings=given.relabelings)
+
+    def _scripts(self, sources: Trees, targets: Trees, pairs: Longs | None) -> Alignments:
+        options: dict[str, Any] = {"variant": self.variant, "normalize": self.normalize}
+        unit = self._unit_costs()
+        return align_pairs(sources, targets, pairs=pairs, costs=unit, **options, n_jobs=self.n_jobs)
+
+    def _solve(
+        self,
+        trees: Corpus,
+        indices: Longs,
+        similar: NDArray[np.bool_],
+        trials: Callable[[CountedPairs], Iterable[gesl_choice.Trial]],
+    ) -> None:
+        for name, value in [("beta", self.beta), ("eta", self.eta)]:
+            if value != "auto" and (name, value) != ("eta", 0):
+                check_positive(name, value)
+        scripts, unit = self._scripts(trees, trees, indices), self._unit_costs()
+        pairs = CountedPairs(scripts, similar, unit, balanced=self.balanced, centered=self.centered)
+        beta, eta = gesl_choice.choose(pairs, list(pairs.grid(self.beta, self.eta)), trials(pairs))
+        found = pairs.program().solve(beta, eta, gap=_GAP, most_checks=_MOST_CHECKS)
+        if found.gap > _GAP:
+            message = f"GESL stopped up to {found.gap:.2%} above its optimum: try a larger beta"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.costs_, self.trees_ = pairs.as_costs(found.costs), trees
+        self.beta_, self.eta_, self.b1_, self.b2_ = beta, eta, found.b2 + eta, found.b2
+        self.loss_, self.objective_ = float(found.loss), float(found.objective)
