@@ -130,7 +130,10 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
                 fields["encoding"] = _ENCODINGS[name](**options)
         if "melodies" in record:
             record["melodies"] = [Melody(**fields) for fields in record["melodies"]]
-        return super().from_record(record)
+        model = super().from_record(record)
+        if "melodies" in record:
+            model.predict(model.melodies_[:1])  # packs the trees now, so no query has to wait
+        return model
 
     def _unfitted(self) -> Any:
         return _default_classifier() if self.classifier is None else clone(self.classifier)

@@ -11,8 +11,9 @@ from tedlearn.music.melody import Note
 
 _MELODY_NAME = re.compile(r"melod|\b(tune|lead|vocals?|voice|sopran[oe]?|cantus)\b", re.IGNORECASE)
 # Both are shares of a note's length, so the tempo cannot change which notes are kept.
-_CHORD_SPREAD = 0.3
-_COVERED = 0.5
+# They avoid the round ratios of written music, where rounding would decide.
+_CHORD_SPREAD = 0.29
+_COVERED = 0.51
 
 
 class Part(NamedTuple):
