@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tedlearn.costs.checks import checked_cost, checked_costs, checked_labels
+from tedlearn.costs.listing import Cheapest, cheapest_edits
 from tedlearn.costs.tables import Floats, LabelCosts, Substitutions
 from tedlearn.errors import TedlearnError
 from tedlearn.trees.tree import Relabeling, Tree
@@ -172,6 +173,17 @@ class Costs:
         matrix[0, 1:], matrix[1:, 0] = self.insert(labels), self.delete(labels)
         matrix[1:, 1:] = self.substitute(labels, labels)
         return matrix
+
+    def cheapest(self, n: int = 10) -> Cheapest:
+        """The `n` cheapest `substitutions`, `insertions` and `deletions` that these costs list.
+
+        Keeping a label is no substitution, and a symmetric table shows each pair once. Defaults
+        and callables list nothing.
+
+        >>> Costs(substitute={("a", "the"): 0.2, ("is", "was"): 0.1}).cheapest(1).substitutions
+        [('is', 'was', 0.1)]
+        """
+        return cheapest_edits(self.substitute, self.insert, self.delete, n)
 
     def weigh(self, tree: Tree) -> Floats:
         """Each node's weight."""
