@@ -1,5 +1,7 @@
 from . import music as music
 from .classify.evaluation import evaluate as evaluate
+from .classify.kernel import KernelClassifier as KernelClassifier
+from .classify.kernel import KernelDistance as KernelDistance
 from .classify.landmarks import LandmarkClassifier as LandmarkClassifier
 from .classify.model_file import load as load
 from .classify.model_file import save as save
@@ -15,6 +17,7 @@ from .distances.corpus import Corpus as Corpus
 from .distances.scripts import Edit as Edit
 from .distances.scripts import Script as Script
 from .distances.search import nearest as nearest
+from .distances.tree_kernel import subset_tree_kernel as subset_tree_kernel
 from .distances.verbs import distance as distance
 from .distances.verbs import pairwise as pairwise
 from .errors import TedlearnError as TedlearnError
@@ -25,6 +28,7 @@ from .formats.datasets import load_dataset as load_dataset
 from .formats.files import read as read
 from .formats.writing import write as write
 from .learning.base import FixedCosts as FixedCosts
+from .learning.em import EditEM as EditEM
 from .learning.gesl import GESL as GESL
 from .trees.convert import as_tree as as_tree
 from .trees.tree import Tree as Tree

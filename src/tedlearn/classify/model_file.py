@@ -30,8 +30,11 @@ _DOCUMENT = "model.json"
 _KINDS = {
     "attribute weights": "costs.weights.AttributeWeights",
     "costs": "costs.costs.Costs",
+    "edit em": "learning.em.EditEM",
     "fixed costs": "learning.base.FixedCosts",
     "gesl": "learning.gesl.GESL",
+    "kernel classifier": "classify.kernel.KernelClassifier",
+    "kernel distance": "classify.kernel.KernelDistance",
     "landmark classifier": "classify.landmarks.LandmarkClassifier",
     "neighbors classifier": "classify.neighbors.NeighborsClassifier",
     "separators": "classify.landmarks.Separators",
