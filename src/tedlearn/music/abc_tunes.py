@@ -26,14 +26,14 @@ def read_abc(path: Path, part: int | str | None) -> list[Melody]:
     found = []
     for number, tune in enumerate([shared + tune for tune in tunes] or [text], 1):
         try:
-            found.append([_staff(name, lines) for name, lines in _voices(tune).items()])
+            found.append([_staff(name, lines) for name, lines in _voices(tune)])
         except Exception as error:  # music21 raises errors of every type on bad notation
             raise TedlearnError(f"tune {number} cannot be read as ABC: {error}") from error
     return melodies_of(found, path.stem, part)
 
 
-def _voices(tune: str) -> dict[str, list[str]]:
-    """Each voice's lines, under the tune's header, with every field on a line of its own."""
+def _voices(tune: str) -> list[tuple[str, list[str]]]:
+    """Each voice's name and lines, under the tune's header, with each field on its own line."""
     header: list[str] = []
     bodies: dict[str, list[str]] = {}
     names: dict[str, str] = {}
@@ -58,7 +58,7 @@ def _voices(tune: str) -> dict[str, list[str]]:
         raise TedlearnError("it has no K: line")
     if not any(line.startswith("L:") or re.match(r"M:\s*[C\d]", line) for line in header):
         header.insert(0, "L:1/8")
-    return {names.get(voice, voice): header + body for voice, body in bodies.items()}
+    return [(names.get(voice, voice), header + body) for voice, body in bodies.items()]
 
 
 def _plain(music: str) -> str:
