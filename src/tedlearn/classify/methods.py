@@ -18,7 +18,7 @@ class Method(NamedTuple):
 METHODS = {
     "gesl": Method(
         "GESL costs, sparse linear classifier",
-        lambda n_jobs, **measure: tl.LandmarkClassifier(tl.GESL(**measure), n_jobs=n_jobs),
+        lambda n_jobs=None, **measure: tl.LandmarkClassifier(tl.GESL(**measure), n_jobs=n_jobs),
         "unit-linear",
     ),
     "gesl-knn": Method(
@@ -36,3 +36,15 @@ METHODS = {
     ),
 }
 DEFAULT = "gesl"
+
+
+def build(name: str, *, melodies: bool = False, seed: int = 0, **options: Any) -> Any:
+    """The classifier that a method's name stands for, on trees or on melodies."""
+    if melodies:
+        options = {"normalize": True} | options
+        if name.startswith("unit-"):  # A key is never known, so even unit costs try all twelve.
+            options["costs"] = tl.Costs(relabelings=tl.music.NoteEncoding().costs().relabelings)
+    classifier = METHODS[name].make(**options)
+    seeded = [key for key in classifier.get_params() if key.endswith("random_state")]
+    classifier.set_params(**dict.fromkeys(seeded, seed))
+    return tl.music.MelodyClassifier(classifier) if melodies else classifier

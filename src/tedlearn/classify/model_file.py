@@ -9,6 +9,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -42,10 +43,16 @@ _KINDS = {
 _KIND_OF = {f"tedlearn.{place}": kind for kind, place in _KINDS.items()}
 
 
-def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a classifier, a learner or costs to one file. A failed save leaves the old file."""
+def save(
+    model: Any, path: str | os.PathLike[str], *, reading: Mapping[str, Any] | None = None
+) -> None:
+    """Write a classifier, a learner or costs to one file. A failed save leaves the old file.
+
+    `reading` holds options of `read` that shaped the trees, for the commands to read queries by.
+    """
     writer = _Writer()
-    document = {"format": FORMAT, "version": VERSION, "model": writer.encode(model)}
+    document = {"format": FORMAT, "version": VERSION, "reading": dict(reading or {})}
+    document["model"] = writer.encode(model)
     with (
         atomic_write(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -58,6 +65,18 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Read what `save` wrote."""
+    return load_with_reading(path)[0]
+
+
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    """Whether a file looks like a model, whole or not."""
+    with suppress(OSError), Path(path).open("rb") as file:
+        return file.read(30 + len(_DOCUMENT))[30:] == _DOCUMENT.encode()  # past the zip's header
+    return False
+
+
+def load_with_reading(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]]:
+    """Read a model, and the options that its trees were read with."""
     try:
         file = Path(path).open("rb")  # noqa: SIM115  # its errors get another message
     except OSError as error:
@@ -74,7 +93,7 @@ def load(path: str | os.PathLike[str]) -> Any:
                     f"a newer tedlearn wrote it (format {document['version']}, and this one "
                     f"reads up to {VERSION}): upgrade tedlearn"
                 )
-            return _Reader(archive).decode(document["model"])
+            return _Reader(archive).decode(document["model"]), dict(document["reading"])
     except TedlearnError as error:
         raise TedlearnError(f"{path}: cannot load the model: {error}") from None
     except _DAMAGE as error:

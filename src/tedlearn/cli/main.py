@@ -1,0 +1,51 @@
+"""The `tedlearn` command. Each subcommand imports what it needs only once it runs."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from tedlearn.cli import comparing, evaluating, training
+from tedlearn.cli.output import say
+from tedlearn.errors import TedlearnError
+
+
+class _Commands(click.Group):
+    """Turns every fault in a user's input into one message."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+                return super().invoke(ctx)
+        except TedlearnError as error:
+            say(f"Error: {error}")
+        except MemoryError:
+            say("Error: this job needs more memory than is free")
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            sys.stdout.flush()
+            os._exit(130)  # a solver's threads would hold up an ordinary exit
+        ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tedlearn")
+def main() -> None:
+    """Fast, learnable tree edit distances."""
+
+
+for command in (
+    evaluating.evaluate,
+    training.train,
+    training.predict,
+    comparing.distance,
+):
+    main.add_command(command)
