@@ -37,6 +37,7 @@ _KINDS = {
     "kernel classifier": "classify.kernel.KernelClassifier",
     "kernel distance": "classify.kernel.KernelDistance",
     "landmark classifier": "classify.landmarks.LandmarkClassifier",
+    "melody classifier": "classify.melody.MelodyClassifier",
     "neighbors classifier": "classify.neighbors.NeighborsClassifier",
     "separators": "classify.landmarks.Separators",
 }

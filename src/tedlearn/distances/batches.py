@@ -126,8 +126,8 @@ class _Batch:
 class Alignments(_Batch):
     """The best mappings of many pairs: a sequence of `Alignment`, stored as flat arrays.
 
-    `costs` holds each pair's distance, not normalised. ``partners[starts[k]:starts[k + 1]]`` gives, for each
-    source node of pair k, the target node that it maps to, or -1.
+    `costs` holds each pair's distance, not normalised. ``partners[starts[k]:starts[k + 1]]``
+    gives, for each source node of pair k, the target node that it maps to, or -1.
     """
 
     partners: Ints
