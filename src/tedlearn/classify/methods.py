@@ -16,6 +16,14 @@ class Method(NamedTuple):
 
 # Names are looked up late, so that listing the methods imports no estimator.
 METHODS = {
+    "em": Method(
+        "costs from Viterbi EM, nearest neighbours",
+        lambda **options: tl.NeighborsClassifier(tl.EditEM(**options)),
+    ),
+    "em-all": Method(
+        "costs from all-paths EM, nearest neighbours",
+        lambda **options: tl.NeighborsClassifier(tl.EditEM(paths="all", **options)),
+    ),
     "gesl": Method(
         "GESL costs, sparse linear classifier",
         lambda n_jobs=None, **measure: tl.LandmarkClassifier(tl.GESL(**measure), n_jobs=n_jobs),
@@ -24,6 +32,16 @@ METHODS = {
     "gesl-knn": Method(
         "GESL costs, nearest neighbours",
         lambda **options: tl.NeighborsClassifier(tl.GESL(**options)),
+    ),
+    "kernel": Method(
+        "subset tree kernel, SVM",
+        lambda n_jobs=None, normalize="auto", **_: tl.KernelClassifier(
+            normalize=True if normalize == "max" else normalize, n_jobs=n_jobs
+        ),
+    ),
+    "kernel-knn": Method(
+        "subset tree kernel, nearest neighbours",
+        lambda n_jobs=None, **_: tl.NeighborsClassifier(tl.KernelDistance(n_jobs=n_jobs)),
     ),
     "unit-knn": Method(
         "unit costs, nearest neighbours",
@@ -40,6 +58,11 @@ DEFAULT = "gesl"
 
 def build(name: str, *, melodies: bool = False, seed: int = 0, **options: Any) -> Any:
     """The classifier that a method's name stands for, on trees or on melodies."""
+    if melodies and name.startswith("kernel"):
+        raise tl.TedlearnError(
+            f"the method {name} cannot compare melodies: the kernel matches whole rows of notes "
+            "exactly, and in one key only"
+        )
     if melodies:
         options = {"normalize": True} | options
         if name.startswith("unit-"):  # A key is never known, so even unit costs try all twelve.
