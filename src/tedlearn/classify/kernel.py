@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
@@ -11,11 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from tedlearn.distances.alignment import Alignment
 from tedlearn.distances.corpus import Corpus, Trees, as_corpus
 from tedlearn.distances.search import row_blocks
-from tedlearn.distances.tree_kernel import subset_tree_kernel
-from tedlearn.errors import TedlearnError, check_positive
+from tedlearn.distances.tree_kernel import largest_kernel, subset_tree_kernel
+from tedlearn.errors import TedlearnError, check_choice, check_positive
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner, TreeEstimator
 from tedlearn.learning.training import TrainingSet
+
+_LARGEST_RAW_KERNEL = 1e6  # libsvm keeps kernels in single precision, beside margins near 1
 
 
 class Evidence(NamedTuple):
@@ -36,8 +39,8 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
     ----------
     C : the SVM's penalty on errors.
     decay, match_leaves : as in `subset_tree_kernel`.
-    normalize : ``"auto"`` keeps the raw counts, as Emms does, unless they are too uneven for an
-        SVM: they grow exponentially with a tree's size.
+    normalize : ``"auto"`` keeps the raw counts, as Emms does, unless one passes a million. They
+        grow exponentially with a tree's size.
 
     Attributes
     ----------
@@ -64,7 +67,7 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         *,
         C: float = 2.0,
         decay: float = 0.4,
-        normalize: bool | Literal["auto"] = False,
+        normalize: bool | Literal["auto"] = "auto",
         match_leaves: bool = False,
         n_jobs: int | None = None,
     ) -> None:
@@ -77,12 +80,18 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
     def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from trees and their classes. Nothing is chosen on folds, so `groups` is unused."""
         check_positive("C", self.C)
+        check_choice("normalize", self.normalize, ("auto", False, True))
         data = TrainingSet.of(X, y, groups)
         # A repeated example is one example with a larger penalty.
         examples = data.trees.copies * len(data.classes) + data.codes
         _, kept, repeats = np.unique(examples, return_index=True, return_counts=True)
         trees, codes = data.trees.take(kept), data.codes[kept]
-        self.normalize_ = bool(self.normalize)
+        largest = largest_kernel(trees, **self._options())
+        self.normalize_ = (
+            largest > _LARGEST_RAW_KERNEL if self.normalize == "auto" else bool(self.normalize)
+        )
+        if not self.normalize_ and largest > float(np.finfo(np.float32).max):
+            raise TedlearnError("these trees share too many fragments for an SVM: normalize")
         svm = SVC(C=self.C, kernel="precomputed")
         svm.fit(self._kernel(trees, trees), codes, sample_weight=repeats)
 
@@ -98,7 +107,7 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         return self
 
     def decision_function(self, X: Trees) -> Floats:
-        """Each class's votes, plus under half a vote for its margins; one margin for two classes."""
+        """Each class's votes, plus under half a vote for its lead; one margin for two classes."""
         check_is_fitted(self)
         trees, count = as_corpus(X), len(self.classes_)
         scores = np.empty((len(trees), count))
@@ -129,19 +138,13 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         )
 
     def _kernel(self, X: Corpus, Y: Corpus) -> Floats:
-        return subset_tree_kernel(
-            X,
-            Y,
-            decay=self.decay,
-            normalize=self.normalize_,
-            match_leaves=self.match_leaves,
-            n_jobs=self.n_jobs,
-        )
+        return subset_tree_kernel(X, Y, normalize=self.normalize_, **self._options())
 
-    def _against_each(self, code: int) -> Any:
+    def _options(self) -> dict[str, Any]:
+        return {"decay": self.decay, "match_leaves": self.match_leaves, "n_jobs": self.n_jobs}
+
+    def _against_each(self, code: int) -> csr_array:
         """The signed weights of the SVMs between one class and each other, as sparse rows."""
-        from scipy.sparse import csr_array
-
         count, everyone = len(self.classes_), np.arange(len(self.codes_))
         own = np.flatnonzero(self.codes_ == code)
         rows = np.concatenate([np.arange(count).repeat(len(own)), self.codes_])

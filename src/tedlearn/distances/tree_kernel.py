@@ -40,15 +40,12 @@ def subset_tree_kernel(
     >>> subset_tree_kernel(["(NP (D a) (N cat))"], ["(NP (D a) (N dog))"], decay=1)
     array([[3.]])
     """
-    check_positive("decay", decay)
-    if decay > 1:
-        raise TedlearnError(f"decay must be at most 1, not {decay!r}")
+    counter = _Counter.of(decay, match_leaves, n_jobs)
     check_choice("normalize", normalize, (False, True))
     sources, targets = as_corpora(X, Y)
     check_memory(8 * len(sources) * len(targets), "this matrix")
     if not len(sources) or not len(targets):
         return np.zeros((len(sources), len(targets)))
-    counter = _Counter(float(decay), bool(match_leaves), thread_count(n_jobs))
     a, b = _Productions.of(sources), _Productions.of(targets)
     matrix = counter.cosines(a, b) if normalize else counter.matrix(a, b)
     if matrix.max() == np.inf:
@@ -58,6 +55,11 @@ def subset_tree_kernel(
     if matrix.shape == (len(sources), len(targets)):
         return matrix
     return matrix[np.ix_(sources.copies, targets.copies)]
+
+
+def largest_kernel(trees: Corpus, *, decay: float, match_leaves: bool, n_jobs: int | None) -> float:
+    """The largest raw kernel among `trees`, found without their matrix. It may be infinite."""
+    return float(_Counter.of(decay, match_leaves, n_jobs).diagonal(_Productions.of(trees)).max())
 
 
 class _Productions:
@@ -110,6 +112,13 @@ class _Counter(NamedTuple):
     match_leaves: bool
     threads: int
     logs: bool = False
+
+    @classmethod
+    def of(cls, decay: float, match_leaves: bool, n_jobs: int | None) -> "_Counter":
+        check_positive("decay", decay)
+        if decay > 1:
+            raise TedlearnError(f"decay must be at most 1, not {decay!r}")
+        return cls(float(decay), bool(match_leaves), thread_count(n_jobs))
 
     def matrix(self, a: _Productions, b: _Productions) -> Floats:
         if a is b:

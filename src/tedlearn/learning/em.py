@@ -1,4 +1,4 @@
-"""Expectation-maximisation of edit probabilities (Emms, 2010)."""
+"""Expectation-maximisation of edit probabilities (Emms)."""
 
 from __future__ import annotations
 
@@ -73,7 +73,8 @@ class EditEM(Learner):
     smoothing : the starting table's share of the result: 1 - lambda in the paper.
     zero_diagonal : make keeping a label free, and measure by the best script. If False, the costs
         stay probabilities, and the distance is the stochastic one that `paths` names.
-    weigh_scripts : weigh each best script by its share of its pair's all-paths sum.
+    weigh_scripts : weigh each best script by its share of its pair's all-paths sum, as the paper
+        does. That favours small trees: among large ones, a few pairs take all the weight.
     diagonal_odds : the paper's d, how much likelier keeping a label starts than any other edit.
     max_iter, tol : stop after so many rounds, or once the loss falls by less than this share.
     costs : choose the training pairs, and lend their relabelings to the result. So do their node
@@ -82,6 +83,8 @@ class EditEM(Learner):
     Attributes
     ----------
     costs_ : the learned table, which is sparse. ``costs_.cheapest()`` lists its cheapest edits.
+    probabilities_ : the table before smoothing, which model files leave out. Its `to_costs` tries
+        another smoothing without a new fit.
     losses_ : the mean distance of the training pairs in bits, before each round.
 
     >>> learner = EditEM().fit_pairs([("(NP a cat)", "(NP the cat)")])
@@ -97,7 +100,7 @@ class EditEM(Learner):
         paths: Paths = "best",
         smoothing: float = 0.01,
         zero_diagonal: bool = True,
-        weigh_scripts: bool = True,
+        weigh_scripts: bool = False,
         diagonal_odds: float = 3.0,
         max_iter: int = 10,
         tol: float = 1e-3,
@@ -179,13 +182,12 @@ class EditEM(Learner):
         total, distances = csr_array((len(index) + 1,) * 2), np.empty(len(pairs))
         sizes = trees.sizes[trees.copies[pairs]].astype(np.float64)
         weights = np.ones(len(pairs))
-        count_pairs = expect_pairs if self.paths == "all" else align_pairs
-        parts = split(sizes.prod(axis=1), _NODE_PAIRS_AT_ONCE)
         if self.paths == "best" and self.weigh_scripts:
             shares = self._distances(trees, pairs, costs, "all")
             shares -= self._distances(trees, pairs, costs, "best")
             weights = np.exp2(shares - shares.max())
-        for part in parts:
+        count_pairs = expect_pairs if self.paths == "all" else align_pairs
+        for part in split(sizes.prod(axis=1), _NODE_PAIRS_AT_ONCE):
             found = count_pairs(trees, pairs=pairs[part], **options)
             counts, distances[part] = found.counts(), found.costs
             symbols = np.array([0, *(index[label] + 1 for label in counts.labels)])
@@ -202,7 +204,7 @@ def _alphabet(trees: Corpus, costs: Costs) -> list[str]:
     """The trees' labels, and what the relabelings turn them into."""
     labels = trees.labels[0]
     relabeled = [
-        each.get(label, label) if isinstance(each, dict) else each(label)  # type: ignore[operator]
+        each.get(label, label) if isinstance(each, dict) else each(label)
         for each in costs.relabelings
         for label in labels
     ]
