@@ -1,5 +1,7 @@
 from . import music as music
 from .classify.evaluation import evaluate as evaluate
+from .classify.explanations import explain as explain
+from .classify.default import TreeClassifier as TreeClassifier
 from .classify.kernel import KernelClassifier as KernelClassifier
 from .classify.kernel import KernelDistance as KernelDistance
 from .classify.landmarks import LandmarkClassifier as LandmarkClassifier
@@ -30,5 +32,6 @@ from .formats.writing import write as write
 from .learning.base import FixedCosts as FixedCosts
 from .learning.em import EditEM as EditEM
 from .learning.gesl import GESL as GESL
+from .learning.neighborhood import NeighborhoodCosts as NeighborhoodCosts
 from .trees.convert import as_tree as as_tree
 from .trees.tree import Tree as Tree

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from tedlearn.classify.base import DistanceClassifier, fit_learner, steadiest_best
+from tedlearn.classify.kernel import Evidence
 from tedlearn.classify.sparse_svm import solve_path
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
@@ -33,6 +34,7 @@ class Separators:
     span: float  # the largest training distance
     indices: Longs  # of the reasonable points among the training trees
     points: Corpus
+    codes: Longs  # the points' classes
     class_pairs: Longs
     weights: Floats  # by penalty, pair of classes and point; positive favours the second class
 
@@ -145,6 +147,31 @@ class LandmarkClassifier(DistanceClassifier):
         winners = self._scores(X).argmax(axis=1)
         return self.classes_[winners]
 
+    def evidence(self, tree: Any) -> Evidence:
+        """The reasonable points that decided between a tree's class and the runner-up."""
+        best, rival = np.argsort(-self._scores([tree])[0], kind="stable")[:2]
+        each, weights = self.separator(best, rival)
+        # Counted from the least similarity, so that being far from a point is no argument.
+        contributions = weights * (each.similarities(Corpus([tree]))[0] + 1)
+        order = np.argsort(-contributions, kind="stable")
+        order = order[weights[order] != 0]
+        return Evidence(
+            self.classes_[best],
+            self.classes_[rival],
+            each.indices[order],
+            each.points.take(order),
+            contributions[order],
+            -float(weights.sum()),
+        )
+
+    def separator(self, first: int, second: int) -> tuple[Separators, Floats]:
+        """What tells two classes apart, by their indices, and its weights in the first's favour."""
+        return next(
+            (each, each.weights[0, place] * np.sign(first - second))
+            for each in self.separators_
+            for place in np.flatnonzero(np.isin(each.class_pairs, (first, second)).all(axis=1))
+        )
+
     def _scores(self, X: Trees) -> Floats:
         check_is_fitted(self)
         return _vote(self.separators_, as_corpus(X), len(self.classes_))[0]
@@ -188,9 +215,9 @@ class LandmarkClassifier(DistanceClassifier):
         pairs = list(combinations(np.unique(codes).tolist(), 2))
         weights = np.stack(_map(solve, pairs, self.n_jobs), axis=1)
         used = weights.any(axis=(0, 1))
-        points = data.trees.take(landmarks[used])
+        points = data.take(indices := landmarks[used])
         return Separators(
-            learner, span, landmarks[used], points, np.array(pairs), weights[..., used]
+            learner, span, indices, points.trees, points.codes, np.array(pairs), weights[..., used]
         )
 
 

@@ -8,11 +8,11 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ _DOCUMENT = "model.json"
 # Each of these classes has `to_record` and `from_record`.
 _KINDS = {
     "attribute weights": "costs.weights.AttributeWeights",
+    "context weights": "costs.context_weights.ContextWeights",
     "costs": "costs.costs.Costs",
     "edit em": "learning.em.EditEM",
     "fixed costs": "learning.base.FixedCosts",
@@ -38,22 +39,37 @@ _KINDS = {
     "kernel distance": "classify.kernel.KernelDistance",
     "landmark classifier": "classify.landmarks.LandmarkClassifier",
     "melody classifier": "classify.melody.MelodyClassifier",
+    "neighborhood costs": "learning.neighborhood.NeighborhoodCosts",
     "neighbors classifier": "classify.neighbors.NeighborsClassifier",
     "separators": "classify.landmarks.Separators",
+    "tree classifier": "classify.default.TreeClassifier",
 }
 _KIND_OF = {f"tedlearn.{place}": kind for kind, place in _KINDS.items()}
 
 
+class Saved(NamedTuple):
+    """A model, and what `save` was told about its training trees."""
+
+    model: Any
+    reading: dict[str, Any]
+    ids: list[str]
+
+
 def save(
-    model: Any, path: str | os.PathLike[str], *, reading: Mapping[str, Any] | None = None
+    model: Any,
+    path: str | os.PathLike[str],
+    *,
+    reading: Mapping[str, Any] | None = None,
+    ids: Sequence[str] = (),
 ) -> None:
     """Write a classifier, a learner or costs to one file. A failed save leaves the old file.
 
     `reading` holds options of `read` that shaped the trees, for the commands to read queries by.
+    `ids` name the training trees in the commands' explanations.
     """
     writer = _Writer()
     document = {"format": FORMAT, "version": VERSION, "reading": dict(reading or {})}
-    document["model"] = writer.encode(model)
+    document |= {"ids": list(map(str, ids)), "model": writer.encode(model)}
     with (
         atomic_write(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -66,7 +82,7 @@ def save(
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Read what `save` wrote."""
-    return load_with_reading(path)[0]
+    return load_saved(path).model
 
 
 def is_model_file(path: str | os.PathLike[str]) -> bool:
@@ -76,8 +92,8 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
     return False
 
 
-def load_with_reading(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]]:
-    """Read a model, and the options that its trees were read with."""
+def load_saved(path: str | os.PathLike[str]) -> Saved:
+    """Read a model with all that was saved beside it."""
     try:
         file = Path(path).open("rb")  # noqa: SIM115  # its errors get another message
     except OSError as error:
@@ -94,7 +110,8 @@ def load_with_reading(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]
                     f"a newer tedlearn wrote it (format {document['version']}, and this one "
                     f"reads up to {VERSION}): upgrade tedlearn"
                 )
-            return _Reader(archive).decode(document["model"]), dict(document["reading"])
+            model = _Reader(archive).decode(document["model"])
+            return Saved(model, dict(document["reading"]), list(document["ids"]))
     except TedlearnError as error:
         raise TedlearnError(f"{path}: cannot load the model: {error}") from None
     except _DAMAGE as error:

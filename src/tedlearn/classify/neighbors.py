@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from tedlearn.classify.base import DistanceClassifier, fit_learner, steadiest_best
+from tedlearn.classify.kernel import Evidence
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
 from tedlearn.distances.corpus import Trees, as_corpus
@@ -95,6 +96,23 @@ class NeighborsClassifier(DistanceClassifier):
         """Each tree's class."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def evidence(self, tree: Any) -> Evidence:
+        """The voters for a tree's class and for the runner-up, whose nearest tree is always in."""
+        check_is_fitted(self)
+        distances = self.learner_.pairwise([tree], self.trees_)[0]
+        order, k = np.argsort(distances, kind="stable"), self.n_neighbors_
+        codes, weights = self.codes_[order], np.zeros(len(order))
+        weights[:k] = vote_weights(distances[None, order[:k]], self.votes)[0]
+        shares = np.bincount(codes, weights)
+        best = shares.argmax()
+        nearest_rival = np.where(codes == best, -1, shares[codes]).argmax()
+        heard = (weights > 0) & np.isin(codes, (best, codes[nearest_rival]))
+        heard[nearest_rival] = True
+        votes = np.where(codes == best, weights, -weights)[heard]
+        ranks = np.argsort(-votes, kind="stable")
+        indices, leaders = order[heard][ranks], self.classes_[[best, codes[nearest_rival]]]
+        return Evidence(leaders[0], leaders[1], indices, self.trees_.take(indices), votes[ranks], 0)
 
     def _choose_k(self, data: TrainingSet) -> int:
         correct = np.zeros(len(_CANDIDATES))

@@ -1,18 +1,23 @@
-"""`tedlearn distance`."""
+"""`tedlearn distance`, `diff`, `pairwise` and `search`."""
 
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
 
 import tedlearn as tl
-from tedlearn.cli import options
+from tedlearn.cli import options, output
 from tedlearn.cli.output import number
+from tedlearn.errors import TedlearnError
 
 
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option("--costs", metavar="FILE", help="A table of costs; unit costs by default.")
+@options.costs
 @options.variant
 @options.normalize
 @options.reading
@@ -23,8 +28,169 @@ def distance(
 
     A and B are files, or trees typed in place, such as '(S (NP she) (VP runs))'.
     """
-    first, second = (options.read_one(text, reading).trees[0] for text in (a, b))
-    measure = options.given(
-        variant=variant, normalize=normalize, costs=costs and tl.read_costs(costs)
+    from tedlearn.cli.measures import Measure
+
+    measure = Measure(costs, reading, variant=variant, normalize=normalize)
+    learner, trees = measure.prepare(*(options.read_one(text, measure.reading) for text in (a, b)))
+    click.echo(number(learner.pairwise(*trees)[0, 0]))
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option("-o", "--output", "path", metavar="FILE", help="Write .svg, .json or text to a file.")
+@click.option("--json", "form", flag_value="json", help="The mapping and the edits, as JSON.")
+@click.option("--svg", "form", flag_value="svg", help="A picture of the trees and their mapping.")
+@click.option("--full", is_flag=True, help="List unchanged nodes too, however many there are.")
+@options.costs
+@options.variant
+@options.overwrite
+@options.reading
+def diff(
+    a: str,
+    b: str,
+    path: str | None,
+    form: str | None,
+    full: bool,
+    costs: str | None,
+    variant: str | None,
+    overwrite: bool,
+    **reading: Any,
+) -> None:
+    """Show the edits that turn one tree into another.
+
+    A and B are files, or trees typed in place. Matched nodes share a row, and the signs ~, - and +
+    mark substitutions, deletions and insertions.
+    """
+    from tedlearn.cli.measures import Measure
+    from tedlearn.report import piano_roll, records, svg, terminal
+
+    output.check_output(path, overwrite)
+    form = form or Path(path or ".").suffix.lower().removeprefix(".") or "txt"
+    if form not in ("svg", "json", "txt", "diff"):
+        raise TedlearnError(f"cannot write a .{form} file: use .svg, .json or .txt")
+    measure = Measure(costs, reading, variant=variant)
+    inputs = [options.read_one(text, measure.reading) for text in (a, b)]
+    learner, ([source], [target]) = measure.prepare(*inputs)
+    found = learner.align(source, target)
+    names = _names(a, b)
+    melodies = [melody for items in inputs for melody in items.melodies or ()]
+    if form == "json":
+        lines: Any = [json.dumps(records.alignment_record(found))]
+    elif form != "svg":
+        width = output.terminal_width()
+        lines = terminal.diff_lines(found, names=names, width=width, fold=not full)
+    elif melodies and piano_roll.aligns_notes(found, melodies):
+        lines = [str(piano_roll.melodies_svg(found, melodies, names=names))]
+    else:
+        lines = [str(svg.alignment_svg(found, names=names))]
+    if path is None:
+        output.print_lines(lines)
+    else:
+        output.write_result(map(click.unstyle, lines), path, overwrite)
+
+
+@click.command()
+@click.argument("rows")
+@click.argument("columns", required=False)
+@click.option("-o", "--output", "path", metavar="FILE", help="A .npy, .csv or .tsv file to write.")
+@options.costs
+@options.variant
+@options.normalize
+@options.jobs
+@options.overwrite
+@options.reading
+def pairwise(
+    rows: str,
+    columns: str | None,
+    path: str | None,
+    costs: str | None,
+    variant: str | None,
+    normalize: Any,
+    n_jobs: int | None,
+    overwrite: bool,
+    **reading: Any,
+) -> None:
+    """Compute a matrix of distances.
+
+    It runs from each tree in ROWS to each in COLUMNS, or in ROWS again. Both are files or folders.
+    By default it is printed as a tab-separated table with ids.
+    """
+    import numpy as np
+
+    from tedlearn.atomic import atomic_write
+    from tedlearn.cli.measures import Measure
+
+    output.check_output(path, overwrite)
+    measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
+    inputs = [options.read_inputs([text], measure.reading) for text in (rows, columns) if text]
+    learner, trees = measure.prepare(*inputs)
+    matrix = learner.pairwise(*trees)
+    if path and path.lower().endswith(".npy"):
+        with atomic_write(path, overwrite=overwrite) as file:
+            np.save(file, matrix)
+        output.say(f"Wrote {len(matrix):,} x {matrix.shape[1]:,} distances to {path}.")
+    else:
+        lines = _matrix_lines(matrix, inputs[0].ids, inputs[-1].ids, output.separator_for(path))
+        output.write_result(lines, path, overwrite)
+
+
+@click.command()
+@click.argument("queries")
+@click.argument("corpus")
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Trees a query.")
+@options.costs
+@options.variant
+@options.normalize
+@options.jobs
+@options.reading
+def search(
+    queries: str,
+    corpus: str,
+    k: int,
+    costs: str | None,
+    variant: str | None,
+    normalize: Any,
+    n_jobs: int | None,
+    **reading: Any,
+) -> None:
+    """Find each query's nearest trees in a corpus.
+
+    QUERIES is a file, a folder, or a tree typed in place, and CORPUS a file or a folder. The
+    tab-separated columns are query, rank, id, distance and, if the corpus has classes, label.
+    """
+    from tedlearn.cli.measures import Measure
+    from tedlearn.distances.search import nearest_by
+
+    measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
+    asked = options.read_inputs([queries], measure.reading)
+    known = options.read_with_classes(corpus, measure.reading)
+    if known.melodies:  # or short tunes would be near to everything
+        measure.settings.setdefault("normalize", True)
+    learner, trees = measure.prepare(asked, known)
+    sources, targets = map(tl.Corpus, trees)
+    distances, indices = nearest_by(learner.pairwise, sources, targets, min(k, len(targets)))
+    classes = [known.y] if isinstance(known, tl.Dataset) else []
+    output.print_rows([["query", "rank", "id", "distance"] + ["label"] * len(classes)])
+    output.print_rows(
+        [name, rank, known.ids[index], number(far), *(y[index] for y in classes)]
+        for name, row, nearest in zip(asked.ids, distances, indices, strict=True)
+        for rank, (far, index) in enumerate(zip(row, nearest, strict=True), 1)
     )
-    click.echo(number(tl.distance(first, second, **measure)))
+
+
+def _names(a: str, b: str) -> list[str]:
+    """What to call two inputs: their paths from the first folder in which they differ."""
+    if options.is_typed_tree(a) or options.is_typed_tree(b):
+        return ["A", "B"]
+    shared = len(os.path.commonprefix([Path(a).parts[:-1], Path(b).parts[:-1]]))
+    return [str(Path(*Path(text).parts[shared:])) for text in (a, b)]
+
+
+def _matrix_lines(matrix: Any, rows: list[str], columns: list[str], gap: str) -> Iterator[str]:
+    from tedlearn.formats.tables import format_row
+
+    yield format_row(["id", *columns], separator=gap)
+    template = f"{gap}%.12g" * len(columns)
+    for name, row in zip(rows, matrix, strict=True):
+        yield format_row([name], separator=gap) + template % tuple(row.tolist())

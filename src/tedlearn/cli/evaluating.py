@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,36 +10,25 @@ import click
 import tedlearn as tl
 from tedlearn.classify import methods
 from tedlearn.cli import options
-from tedlearn.cli.output import print_table
+from tedlearn.cli.output import print_json, print_table, say
+from tedlearn.errors import TedlearnError
 
 if TYPE_CHECKING:
     from tedlearn.classify.evaluation import Score
+    from tedlearn.learning.training import Fold
 
 _MAJORITY = "majority"
 
 
 @click.command(epilog=options.METHODS_HELP)
 @click.argument("data")
-@click.option(
-    "--method",
-    "names",
-    type=options.method_names,
-    multiple=True,
-    default=[methods.DEFAULT],
-    metavar="NAME",
-    help=f"May be given several times.  [default: {methods.DEFAULT}]",
-)
-@click.option("--folds", type=int, help="5 by default, or fewer if the data cannot fill them.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
-@options.variant
-@options.normalize
-@options.seed
-@options.jobs
-@options.labelled
+@options.evaluation
 def evaluate(
     data: str,
     names: tuple[str, ...],
     folds: int | None,
+    test: str | None,
     as_json: bool,
     variant: str | None,
     normalize: Any,
@@ -53,9 +41,9 @@ def evaluate(
     DATA is a table with the columns tree and label, or a folder with one subfolder a class. Folds
     balance the classes, and keep each group together if there are groups.
     """
-    dataset = options.read_dataset(data, reading)
+    dataset, split = read_split(data, test, folds, seed, reading)
     measure = options.given(variant=variant, normalize=normalize)
-    scores = with_baselines(dataset, names, folds=folds, seed=seed, n_jobs=n_jobs, **measure)
+    scores = with_baselines(dataset, names, folds=split, seed=seed, n_jobs=n_jobs, **measure)
     if not as_json:
         print_scores(scores)
         return
@@ -70,23 +58,58 @@ def evaluate(
         for name, score in scores.items()
     }
     setting = {"trees": len(dataset), "folds": len(scores[_MAJORITY].accuracies), "seed": seed}
-    click.echo(
-        json.dumps(setting | {"grouped": dataset.groups is not None, "methods": results}, indent=2)
+    setting["tested"] = len(scores[_MAJORITY].tested)
+    print_json(setting | {"grouped": dataset.groups is not None, "methods": results}, indent=2)
+
+
+def read_split(
+    path: str, test: str | None, folds: int | None, seed: int, reading: dict[str, Any]
+) -> tuple[tl.Dataset, list[Fold]]:
+    """Labelled trees and their folds. With `test`, both files' trees and one fold."""
+    import numpy as np
+
+    from tedlearn.classify.evaluation import stratified_folds
+
+    if test is None:
+        data = options.read_dataset(path, reading)
+        return data, stratified_folds(data.y, data.groups, count=folds, seed=seed)
+    options.refuse("--test fixes the split", folds=folds)
+    train = options.read_dataset(path, reading)
+    held = options.read_dataset(test, reading | {"groups": None, "group_column": None})
+    if bool(train.melodies) != bool(held.melodies):
+        raise TedlearnError("one of the two datasets holds melodies and the other does not")
+    if unseen := sorted(set(held.y.tolist()) - set(train.y.tolist())):
+        say(f"Warning: {test} has classes that training lacks, such as {unseen[0]!r}.")
+    both = tl.Dataset(
+        train.trees + held.trees,
+        np.concatenate([train.y, held.y]),
+        train.ids + held.ids,
+        # Only training looks at groups.
+        None if train.groups is None else np.concatenate([train.groups, [""] * len(held)]),
+        train.melodies and [*train.melodies, *(held.melodies or ())],
     )
+    return both, [(np.arange(len(train)), np.arange(len(train), len(both)))]
+
+
+def contestants(
+    data: tl.Dataset, names: Sequence[str], *, seed: int, **settings: Any
+) -> dict[str, Any]:
+    """Some methods' classifiers, the same under unit costs, and the majority class."""
+    from sklearn.dummy import DummyClassifier
+
+    names = names or [methods.DEFAULT]
+    classifiers = {
+        name: methods.build(name, melodies=bool(data.melodies), seed=seed, **settings)
+        for name in [*names, *(methods.METHODS[name].baseline for name in names)]
+    }
+    return classifiers | {_MAJORITY: DummyClassifier()}
 
 
 def with_baselines(
-    data: tl.Dataset, names: Iterable[str], *, folds: int | None, seed: int, **settings: Any
+    data: tl.Dataset, names: Sequence[str], *, folds: Any, seed: int, **settings: Any
 ) -> dict[str, Score]:
-    """Evaluate some methods, their classifiers under unit costs, and the majority class."""
-    from sklearn.dummy import DummyClassifier
-
-    names = [*names, *(methods.METHODS[name].baseline for name in names)]
-    classifiers = {
-        name: methods.build(name, melodies=bool(data.melodies), seed=seed, **settings)
-        for name in names
-    }
-    classifiers[_MAJORITY] = DummyClassifier()
+    """Evaluate the `contestants`."""
+    classifiers = contestants(data, names, seed=seed, **settings)
     return tl.evaluate(
         classifiers, options.samples(data), data.y, data.groups, folds=folds, seed=seed
     )
@@ -94,16 +117,22 @@ def with_baselines(
 
 def print_scores(scores: dict[str, Score]) -> None:
     """Print each method's accuracy, spread and time."""
+    from tedlearn.report.studies import method_summary
+
+    folds, tested = len(scores[_MAJORITY].accuracies), len(scores[_MAJORITY].tested)
     rows = [
         (
             name,
-            methods.METHODS[name].summary if name != _MAJORITY else "always the commonest class",
+            method_summary(name),
             f"{score.mean:.1%}",
-            f"{100 * score.spread:.1f}",
+            f"{100 * score.spread:.1f}" if folds > 1 else "-",
             f"{score.fit_seconds + score.predict_seconds:.1f} s",
         )
         for name, score in scores.items()
     ]
     print_table(["method", "", "accuracy", "spread", "time"], rows, left=2)
-    folds = len(scores[_MAJORITY].accuracies)
-    click.echo(f"Mean and standard deviation over {folds} folds, and the time for all of them.")
+    click.echo(
+        f"Mean and standard deviation over {folds} folds, and the time for all of them."
+        if folds > 1
+        else f"Accuracy on {tested:,} test trees, and the time to train and test."
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tedlearn.cli import comparing, evaluating, training
+from tedlearn.cli import comparing, converting, evaluating, predicting, reporting, training
 from tedlearn.cli.output import say
 from tedlearn.errors import TedlearnError
 
@@ -45,7 +45,13 @@ def main() -> None:
 for command in (
     evaluating.evaluate,
     training.train,
-    training.predict,
+    predicting.predict,
+    reporting.report,
+    training.costs,
     comparing.distance,
+    comparing.diff,
+    comparing.pairwise,
+    comparing.search,
+    converting.convert,
 ):
     main.add_command(command)

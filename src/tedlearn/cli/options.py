@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import tedlearn as tl
-from tedlearn.classify.methods import METHODS
+from tedlearn.classify.methods import DEFAULT, METHODS
 from tedlearn.cli.output import say
 from tedlearn.errors import TedlearnError
 
@@ -21,6 +22,7 @@ Decorator = Callable[[Any], Any]
 # These change what a tree is, so a model remembers them and reads its queries by them.
 SHAPING = ("node_label", "sort_children")
 
+_OF_CLASSES = ("label_column", "group_column", "groups")
 _MOST_PARTS_NAMED = 5
 
 
@@ -64,11 +66,32 @@ normalize = click.option(
     callback=lambda context, option, value: {"sum": True, "none": False}.get(value, value),
     help="Divide by the sum, or the larger, of the costs of deleting all and inserting all.",
 )
+costs = click.option(
+    "--costs", metavar="FILE", help="A table of costs, or a trained model; unit costs by default."
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
 jobs = click.option("-j", "--jobs", "n_jobs", type=int, help="Threads; by default one a core.")
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 method_names = click.Choice(list(METHODS), case_sensitive=False)
 METHODS_HELP = "\b\nMethods:\n" + "\n".join(
     f"  {name:<13}{method.summary}" for name, method in METHODS.items()
+)
+evaluation = _together(
+    click.option(
+        "--method",
+        "names",
+        type=method_names,
+        multiple=True,
+        metavar="NAME",
+        help=f"May be given several times.  [default: {DEFAULT}]",
+    ),
+    click.option("--folds", type=int, help="5 by default, or fewer if the data cannot fill them."),
+    click.option("--test", metavar="DATA", help="Test on these labelled trees, in place of folds."),
+    variant,
+    normalize,
+    seed,
+    jobs,
+    labelled,
 )
 
 
@@ -83,7 +106,7 @@ def read_inputs(inputs: Iterable[str], options: dict[str, Any]) -> Items:
 
     parts = []
     for text in inputs:
-        if text.lstrip().startswith(("(", "{")) and not _exists(text):
+        if is_typed_tree(text):
             parts.append(
                 files.Items([text], [parsers.parse_cell(text, parsers.Options(**options))])
             )
@@ -92,6 +115,11 @@ def read_inputs(inputs: Iterable[str], options: dict[str, Any]) -> Items:
     items = files.join(parts)
     _name_parts(items.melodies, options)
     return items
+
+
+def is_typed_tree(text: str) -> bool:
+    """Whether an argument is a tree itself, not a file's name."""
+    return text.lstrip().startswith(("(", "{")) and not _exists(text)
 
 
 def read_one(text: str, options: dict[str, Any]) -> Items:
@@ -108,6 +136,48 @@ def read_dataset(path: str, options: dict[str, Any]) -> tl.Dataset:
     _name_parts(data.melodies, options)
     say(f"Read {repr(data).removeprefix('<Dataset of ').removesuffix('>')}.")
     return data
+
+
+def read_with_classes(text: str, options: dict[str, Any]) -> tl.Dataset | Items:
+    """Read an input with its classes if it has any, and else its trees alone."""
+    from tedlearn.formats import parsers, source, tables
+
+    path = Path(text)
+    format = options.get("format") or parsers.format_by_name(path)
+    if _exists(text) and path.is_dir():
+        with suppress(TedlearnError):  # a fault in a file comes up again below
+            return tl.load_dataset(path, **options)
+    elif _exists(text) and format in parsers.TABLES:
+        label = options.get("label_column") or "label"
+        with source.naming(path):
+            content = source.decode(source.read_bytes(path))
+            names = [options.get("tree_column") or "tree", label, "id"]
+            table = tables.read_table(content, names) if content.strip() else None
+        if table and label in table and any(table.column(label, allow_empty=True)):
+            return tl.load_dataset(path, **options)
+    if needing := [name for name in _OF_CLASSES if options.get(name)]:
+        tl.load_dataset(path, **options)  # says what is wrong
+        raise TedlearnError(f"{flag(needing[0])} needs trees with classes, and {text} has none")
+    return read_inputs([text], {key: options[key] for key in options.keys() - _OF_CLASSES})
+
+
+def as_trained(options: dict[str, Any], shaping: dict[str, Any]) -> dict[str, Any]:
+    """The options to read a model's queries by: those that shaped its training trees win."""
+    for name, value in shaping.items():
+        if options.get(name) and options[name] != value:
+            raise TedlearnError(f"the model's trees were not read with this {flag(name)}: omit it")
+    return options | shaping
+
+
+def refuse(reason: str, **options: Any) -> None:
+    """Refuse whichever of these options the user set, rather than ignore it."""
+    for name in given(**options):
+        raise TedlearnError(f"{flag(name)} does not apply: {reason}")
+
+
+def flag(name: str) -> str:
+    """An option as it is typed."""
+    return "--" + name.replace("_", "-")
 
 
 def samples(data: tl.Dataset | Items) -> list[Any]:

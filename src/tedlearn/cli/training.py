@@ -1,6 +1,5 @@
-"""`tedlearn train` and `tedlearn predict`."""
+"""`tedlearn train` and `tedlearn costs`."""
 
-import os
 import time
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import click
 import tedlearn as tl
 from tedlearn.classify import methods
 from tedlearn.cli import options
-from tedlearn.cli.output import print_rows, say
+from tedlearn.cli.output import check_output, say, separator_for, write_result
 from tedlearn.errors import TedlearnError
 
 
@@ -43,7 +42,7 @@ def train(
 
     DATA is a table with the columns tree and label, or a folder with one subfolder a class.
     """
-    _check_output(Path(output))
+    _check_model_output(output)
     dataset = options.read_dataset(data, reading)
     measure = options.given(variant=variant, normalize=normalize)
     model = methods.build(
@@ -51,37 +50,48 @@ def train(
     )
     began = time.perf_counter()
     model.fit(options.samples(dataset), dataset.y, groups=dataset.groups)
-    tl.save(model, output, reading={name: reading[name] for name in options.SHAPING})
+    shaping = {name: reading[name] for name in options.SHAPING}
+    tl.save(model, output, reading=shaping, ids=dataset.ids)
     say(f"Trained {method} in {time.perf_counter() - began:.1f} s, and saved it to {output}.")
 
 
 @click.command()
 @click.argument("model_path", metavar="MODEL")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@options.locating
-def predict(model_path: str, inputs: tuple[str, ...], **reading: Any) -> None:
-    """Classify trees with a saved model, as a tab-separated table.
+@click.option("-o", "--output", metavar="FILE", help="A .csv or .tsv file; by default, print TSV.")
+@click.option(
+    "--labels", "count", type=click.IntRange(1), metavar="N", help="The N commonest only."
+)
+@options.overwrite
+def costs(model_path: str, output: str | None, count: int | None, overwrite: bool) -> None:
+    """Export a model's costs as a table.
 
-    Each INPUT is a file, a folder, or a tree typed in place.
+    A spreadsheet can edit the table, and --costs takes it. What it cannot hold is named.
     """
-    from tedlearn.classify.model_file import load_with_reading
+    from tedlearn.cli.measures import learner_of, unlike_table
+    from tedlearn.formats.cost_tables import cost_lines
+    from tedlearn.report.charts import common_labels
 
-    model, shaping = load_with_reading(model_path)
-    if not hasattr(model, "classes_"):
-        raise TedlearnError(f"{model_path} holds no trained classifier")
-    items = options.read_inputs(inputs, reading | shaping)
-    takes_melodies = hasattr(model, "melodies_")
-    if takes_melodies and not items.melodies:
-        raise TedlearnError(f"{model_path} was trained on melodies, so it needs music files")
-    queries = items.melodies if takes_melodies else items.trees
-    print_rows([("id", "label"), *zip(items.ids, model.predict(queries), strict=True)])
+    check_output(output, overwrite)
+    model = tl.load(model_path)
+    learner = learner_of(model, model_path)
+    if not hasattr(learner, "costs_"):
+        raise TedlearnError(f"{model_path} compares trees by a kernel, which has no edit costs")
+    labels = common_labels(learner.trees_)[:count] if count else None
+    try:
+        lines = cost_lines(learner.costs_, labels=labels, separator=separator_for(output))
+    except TedlearnError as error:
+        raise TedlearnError(f"{error}, with --labels N") from None
+    write_result(lines, output, overwrite)
+    if differences := unlike_table(learner):
+        say(f"The table alone gives other distances than --costs {model_path}, since the model")
+        say("\n".join(f"  {difference}" for difference in differences))
 
 
-def _check_output(path: Path) -> None:
-    """Fail before the work, not after it. A new model may replace an old one, and nothing else."""
+def _check_model_output(output: str) -> None:
+    """A new model may replace an old one, and nothing else."""
     from tedlearn.classify.model_file import is_model_file
 
-    if path.is_dir() or (path.is_file() and path.stat().st_size and not is_model_file(path)):
+    check_output(output, overwrite=True)
+    path = Path(output)
+    if path.is_file() and path.stat().st_size and not is_model_file(path):
         raise TedlearnError(f"{path} exists and is not a model: choose another name")
-    if not path.exists() and not os.access(path.parent, os.W_OK):
-        raise TedlearnError(f"cannot write {path}: its folder is missing or read-only")

@@ -73,6 +73,11 @@ class Alignment:
                 edits.append(Edit(kind, v, w, a.labels[v], y, cost))
         return Script(tuple(edits), a.size)
 
+    def _repr_svg_(self) -> str:
+        from tedlearn.report.svg import alignment_svg
+
+        return str(alignment_svg(self))
+
     def _operation(self, v: int | None, w: int | None) -> Operation:
         x = None if v is None else self.relabeled.labels[v]
         return x, None if w is None else self.target.labels[w]

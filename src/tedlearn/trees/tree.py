@@ -184,6 +184,11 @@ class Tree:
     def __repr__(self) -> str:
         return f"Tree.parse({str(self)!r})"
 
+    def _repr_svg_(self) -> str:
+        from tedlearn.report.svg import tree_svg
+
+        return str(tree_svg(self))
+
 
 def check_size(size: int) -> None:
     """Refuse to build a tree past the limit."""

@@ -1,0 +1,1 @@
+"""Trees, alignments and results, drawn for people: in a terminal, as SVG and as a page."""
