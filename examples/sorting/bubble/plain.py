@@ -1,0 +1,6 @@
+def sort(items):
+    for done in range(len(items)):
+        for i in range(len(items) - done - 1):
+            if items[i] > items[i + 1]:
+                items[i], items[i + 1] = items[i + 1], items[i]
+    return items
