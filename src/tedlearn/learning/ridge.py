@@ -1,0 +1,110 @@
+"""Kernel ridge regression of classes on edit distances: every tree votes, and near ones most.
+
+An edit distance gives no true kernel, so the directions with a negative eigenvalue are dropped.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import eigh
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+
+from tedlearn.kernels.arrays import Floats, Longs
+
+SHARPNESS = 1.3  # the similarity at the mean distance is e to the minus this
+RIDGE = 0.25
+_LEAST_EIGENVALUE = 1e-3
+_GAINS = (1.0, 100.0)
+
+
+class Votes(NamedTuple):
+    """Each class's score is its prior plus the landmarks' weights times their similarities."""
+
+    decay: float
+    weights: Floats  # by landmark and class
+    priors: Floats
+
+    def scores(self, distances: Floats) -> Floats:
+        """Each class's score, given the distances to the landmarks."""
+        return np.exp(-self.decay * distances) @ self.weights + self.priors
+
+
+def fit_votes(
+    distances: Floats,
+    codes: Longs,
+    class_count: int,
+    blocks: Iterable[tuple[slice, Floats]] | None = None,
+) -> Votes:
+    """Regress the classes on the similarities to landmarks that lie at `distances` from each other.
+
+    `codes` are the landmarks' own classes, unless `blocks` yields the distances from other trees
+    to the landmarks (Nyström's method).
+    """
+    decay, (targets, priors) = _decay(distances), _targets(codes, class_count)
+    values, vectors = _spectrum(np.exp(-decay * distances, dtype=np.float32))
+    kept = np.searchsorted(values, _LEAST_EIGENVALUE)
+    values, vectors = values[kept:], vectors[:, kept:]
+    if blocks is None:
+        return Votes(decay, vectors @ (vectors.T @ targets / (values[:, None] + RIDGE)), priors)
+    vectors /= np.sqrt(values)
+    moments, products = RIDGE * np.eye(len(values)), np.zeros((len(values), class_count))
+    for rows, block in blocks:
+        features = np.exp(-decay * block, dtype=np.float32) @ vectors
+        moments += features.T @ features
+        products += features.T @ targets[rows]
+    return Votes(decay, vectors @ np.linalg.solve(moments, products), priors)
+
+
+def fit_gain(scores: Floats, codes: Longs) -> float:
+    """The factor on held-out scores under which their softmax fits the classes best.
+
+    As in Platt (1999), one imagined mistake keeps a few flawless trees from implying certainty.
+    """
+    own, doubt = scores[np.arange(len(codes)), codes], 1 / (len(codes) + 1)
+    expected = (1 - doubt) * own + doubt * scores.mean(axis=1)
+    highest = scores.max(axis=1)
+    behind = scores - highest[:, None]
+
+    def loss(gain: float) -> float:
+        return np.mean(np.log(np.exp(gain * behind).sum(axis=1)) + gain * (highest - expected))
+
+    return float(minimize_scalar(loss, bounds=_GAINS, options={"xatol": 0.01}).x)
+
+
+def log_losses(scores: Floats, codes: Longs) -> Floats:
+    """Each tree's cross-entropy under the best gain."""
+    return -log_softmax(fit_gain(scores, codes) * scores, axis=1)[np.arange(len(codes)), codes]
+
+
+def left_out_slopes(distances: Floats, codes: Longs, groups: Longs) -> Floats:
+    """How each distance moves the cross-entropy of predicting each group from all the others."""
+    present, codes = np.unique(codes, return_inverse=True)
+    decay, (targets, priors) = _decay(distances), _targets(codes, len(present))
+    similarities = np.exp(-decay * distances)
+    values, vectors = _spectrum(similarities)
+    inverse = vectors / (values.clip(min=0) + RIDGE) @ vectors.T
+    together = groups[:, None] == groups
+    within, weights = np.linalg.inv(inverse * together), inverse @ targets
+    misses = within @ weights  # of each tree, had its group been left out
+    scores = priors + targets - misses
+    gain = fit_gain(scores, codes)
+    pulls = within @ (softmax(gain * scores, axis=1) - priors - targets) * (gain / len(codes))
+    by_similarity = inverse @ (pulls @ weights.T - (pulls @ misses.T * together) @ inverse)
+    slopes = -decay * similarities * (by_similarity + by_similarity.T) / 2
+    return slopes - (slopes * distances).mean() * decay / SHARPNESS  # the decay follows the mean
+
+
+def _decay(distances: Floats) -> float:
+    return SHARPNESS / (float(distances.mean()) or 1.0)
+
+
+def _targets(codes: Longs, class_count: int) -> tuple[Floats, Floats]:
+    priors = np.bincount(codes, minlength=class_count) / len(codes)
+    return (codes[:, None] == np.arange(class_count)) - priors, priors
+
+
+def _spectrum(similarities: NDArray[np.floating]) -> tuple[Floats, Floats]:
+    return eigh((similarities + similarities.T) / 2, driver="evd", overwrite_a=True)
