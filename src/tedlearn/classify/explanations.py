@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from tedlearn.classify.kernel import Evidence
 from tedlearn.distances.alignment import Alignment
+from tedlearn.distances.corpus import Corpus
 from tedlearn.distances.scripts import Edit
 from tedlearn.errors import TedlearnError, check_count
+from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import FixedCosts, Learner
 from tedlearn.music.melody import as_melodies
 from tedlearn.trees.convert import as_trees
@@ -26,15 +30,23 @@ class Witness(NamedTuple):
     index: int  # type: ignore[assignment]  # among the training trees
     label: Any
     distance: float
-    weight: float  # its share of the vote, or its part of the margin
+    weight: float  # its share of the vote, or of the margin, in its side's favour
     alignment: Alignment
+
+
+class Held(NamedTuple):
+    """Some training trees, with their sorted indices among all, and their classes."""
+
+    indices: Longs
+    trees: Corpus
+    classes: NDArray[Any]
 
 
 @dataclass(frozen=True)
 class Explanation:
     """Why `label` beat `rival`, the runner-up.
 
-    `supporting` and `opposing` hold the weightiest training trees for each, nearest first.
+    `supporting` and `opposing` hold each class's nearest training tree, then its weightiest.
     `edits` tell the two classes apart: they turn the query towards the rival, at nodes that are
     cheaper to turn towards the label. The largest difference comes first.
     """
@@ -92,42 +104,47 @@ def routed(model: Any, X: Iterable[Any]) -> dict[Any, dict[int, Tree]]:
     return asked
 
 
-def held_trees(classifier: Any) -> dict[int, tuple[Tree, Any]]:
-    """The training trees that a fitted tree classifier keeps, and their classes, by index."""
+def held_trees(classifier: Any) -> Held:
+    """The training trees that a fitted tree classifier keeps."""
     if hasattr(classifier, "trees_"):
-        parts = [(range(len(classifier.trees_)), classifier.trees_, classifier.codes_)]
-    elif hasattr(classifier, "separators_"):
+        trees = classifier.trees_
+        return Held(np.arange(len(trees)), trees, classifier.classes_[classifier.codes_])
+    if hasattr(classifier, "separators_"):
         parts = [(each.indices, each.points, each.codes) for each in classifier.separators_]
     else:
         parts = [(classifier.support_, classifier.support_trees_, classifier.codes_)]
-    classes = classifier.classes_.tolist()
-    return {
-        int(index): (tree, classes[code])
-        for part in parts
-        for index, tree, code in zip(*part, strict=True)
-    }
+    indices, trees, codes = (list(chain(*column)) for column in zip(*parts, strict=True))
+    distinct, firsts = np.unique(np.array(indices, np.int64), return_index=True)
+    classes = classifier.classes_[[codes[first] for first in firsts]]
+    return Held(distinct, Corpus(trees[first] for first in firsts), classes)
 
 
-def _explanation(
-    classifier: Any, held: dict[int, tuple[Tree, Any]], tree: Tree, n_trees: int
-) -> Explanation:
+def _explanation(classifier: Any, held: Held, tree: Tree, n_trees: int) -> Explanation:
     evidence, unit = classifier.evidence(tree), FixedCosts().fit([tree])
     measure = _learner(classifier, evidence) or unit
     aligner = measure if hasattr(measure, "costs_") else unit
-    weights = dict(zip(evidence.indices.tolist(), evidence.contributions.tolist(), strict=True))
+    places = held.indices.searchsorted(evidence.indices)
+    distances, classes = measure.pairwise([tree], held.trees)[0, places], held.classes[places]
 
-    def weightiest(side: list[int], label: Any) -> list[Witness]:
-        # A tree can also count through being far away, which makes a poor example.
-        side = [index for index in side if held[index][1] == label] or side
-        witnesses = []
-        for index in sorted(side, key=lambda index: -abs(weights[index]))[:n_trees]:
-            other, its_class = held[index]
-            distance, found = measure.pairwise([tree], [other])[0, 0], aligner.align(tree, other)
-            witnesses.append(Witness(index, its_class, float(distance), abs(weights[index]), found))
-        return sorted(witnesses, key=lambda witness: witness.distance)
+    def witnesses(label: Any, weights: Floats) -> list[Witness]:
+        # A tree of another class can count too, through being far away, but is a poor example.
+        side = np.flatnonzero(classes == label if label in classes else weights > 0)
+        nearest = side[np.argsort(distances[side], kind="stable")[:1]]
+        weightiest = side[np.argsort(-weights[side], kind="stable")[:n_trees]]
+        chosen = list(dict.fromkeys([*nearest, *weightiest[weights[weightiest] > 0]]))[:n_trees]
+        return [
+            Witness(
+                int(evidence.indices[each]),
+                _plain(classes[each]),
+                float(distances[each]),
+                float(weights[each]) or 0.0,  # never -0
+                aligner.align(tree, held.trees.trees[places[each]]),
+            )
+            for each in sorted(chosen, key=lambda each: distances[each])
+        ]
 
-    supporting = weightiest([n for n, weight in weights.items() if weight > 0], evidence.label)
-    opposing = weightiest([n for n, weight in weights.items() if weight <= 0], evidence.rival)
+    supporting = witnesses(evidence.label, evidence.contributions)
+    opposing = witnesses(evidence.rival, -evidence.contributions)
     edits = _telling_edits(supporting, opposing)
     return Explanation(_plain(evidence.label), _plain(evidence.rival), supporting, opposing, edits)
 

@@ -1,7 +1,6 @@
 """`tedlearn distance`, `diff`, `pairwise` and `search`."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -183,8 +182,9 @@ def _names(a: str, b: str) -> list[str]:
     """What to call two inputs: their paths from the first folder in which they differ."""
     if options.is_typed_tree(a) or options.is_typed_tree(b):
         return ["A", "B"]
-    shared = len(os.path.commonprefix([Path(a).parts[:-1], Path(b).parts[:-1]]))
-    return [str(Path(*Path(text).parts[shared:])) for text in (a, b)]
+    paths = [Path(text).resolve() for text in (a, b)]
+    shared = next((folder for folder in paths[0].parents if folder in paths[1].parents), None)
+    return [str(path.relative_to(shared) if shared else path) for path in paths]
 
 
 def _matrix_lines(matrix: Any, rows: list[str], columns: list[str], gap: str) -> Iterator[str]:

@@ -7,6 +7,9 @@ import click
 
 import tedlearn as tl
 from tedlearn.cli import options, output
+from tedlearn.errors import TedlearnError
+
+_FORMATS = "sexpr, braces, newick, json, jsonl, tsv or csv"
 
 
 @click.command()
@@ -14,11 +17,7 @@ from tedlearn.cli import options, output
 @click.option(
     "-o", "--output", "path", metavar="FILE", help="The file to write; by default, print."
 )
-@click.option(
-    "--to",
-    metavar="FORMAT",
-    help="sexpr, braces, newick, json, jsonl, tsv or csv, if the output's name does not tell.",
-)
+@click.option("--to", metavar="FORMAT", help=f"{_FORMATS}, if the output's name does not tell.")
 @options.overwrite
 @options.labelled
 def convert(source: str, path: str | None, to: str | None, overwrite: bool, **reading: Any) -> None:
@@ -31,7 +30,9 @@ def convert(source: str, path: str | None, to: str | None, overwrite: bool, **re
     from tedlearn.formats.writing import to_lines
 
     output.check_output(path, overwrite)
-    format = (to or format_by_name(Path(path or ".")) or "sexpr").lower()
+    format = (to or (format_by_name(Path(path)) if path else "sexpr") or "").lower()
+    if not format:
+        raise TedlearnError(f"the name {path} tells no format: add --to, with {_FORMATS}")
     data = options.read_with_classes(source, reading)
     classes: dict[str, Any] = {}
     if isinstance(data, tl.Dataset):

@@ -59,9 +59,9 @@ def figure(value: float) -> str:
     >>> figure(0.12345), figure(2.0), figure(12345.6)
     ('0.123', '2', '12,346')
     """
-    if 0 < value < 0.001:
-        return "<0.001"
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    if 0 < abs(value) < 0.001:
+        return "≈0"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def shown(label: object, width: int = 200) -> str:

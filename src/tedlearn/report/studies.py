@@ -117,14 +117,10 @@ def _part(data: Dataset, indices: NDArray[np.int64]) -> Dataset:
 
 def _remembered(model: Any, ids: Sequence[str]) -> Dataset:
     inner = tree_classifier(model)
-    held = held_trees(inner)
-    return Dataset(
-        [tree for tree, _ in held.values()],
-        np.array([str(label) for _, label in held.values()]),
-        [training_id(ids, index) for index in held],
-        None,
-        [model.melodies_[index] for index in held] if inner is not model else None,
-    )
+    indices, trees, classes = held_trees(inner)
+    melodies = [model.melodies_[index] for index in indices] if inner is not model else None
+    names = [training_id(ids, index) for index in indices]
+    return Dataset(trees.trees, classes.astype(str), names, None, melodies)
 
 
 def _score(model: Any, test: Dataset) -> Score:

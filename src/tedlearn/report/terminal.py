@@ -81,7 +81,7 @@ def explanation_lines(
             yield f"    {describe(edit.old, edit.new)} {cost}"
     for first in explanation.supporting[:1]:
         yield ""
-        names = [name, training_id(ids, first.index)]
+        names = ["query", training_id(ids, first.index)]
         lines = diff_lines(first.alignment, names=names, width=width - 2)
         yield from (f"  {line}".rstrip() for line in lines)
 
