@@ -53,7 +53,16 @@ class _Run(NamedTuple):
     side: int
     first: int
     last: int
-    leaf: int  # the position where the heavy path ends
+    leaf: int  # the positions of the heavy path's two ends
+    top: int
+
+
+class _Band(NamedTuple):
+    """The forests G(l, r) with l from `start` to `end`, and one lane for each r from `r` on."""
+
+    r: int
+    start: int
+    end: int
 
 
 class _Subtree(NamedTuple):
@@ -89,7 +98,7 @@ def _walk(cell: Cell, tables: Tables, a: Paths, path: int, b: Paths, root: int) 
         subtree = _Subtree(
             b.sizes[side][own], b.offsets[side][own], b.across[side][own], b.across[1 - side][other]
         )
-        _grow(cell, tables, a, _Run(side, first, last, leaf), subtree)
+        _grow(cell, tables, a, _Run(side, first, last, leaf, top), subtree)
         if last == top:
             return
         across = a.across[side]
@@ -119,47 +128,53 @@ def _grow(cell: Cell, tables: Tables, a: Paths, run: _Run, b: _Subtree) -> None:
         for column in range(width):
             match = tables.matches[np.uintp(offset + b.offsets[column])]
             tables.gains[np.uintp(step * width + column)] = larger(match, 0.0)
-    bands = (width + lanes - 1) // lanes
-    for band in range(bands - 1, -1, -1):
+    count = (width + lanes - 1) // lanes
+    for index in range(count - 1, -1, -1):
         if tables.stop[0]:
             return
-        rightmost = b.back[band * lanes] - b.back[0]
-        length = rightmost + b.sizes[rightmost]  # later columns are empty forests in every lane
-        first, stride = (band, bands) if run.side else (band * bands, 1)
-        count, row = (length + lanes - 1) // lanes, tables.held[1]
+        band, row = _plan_band(b, index * lanes, lanes, run.last == run.top), tables.held[1]
+        first, stride = (index, count) if run.side else (index * count, 1)
+        tiles = range(band.start // lanes, (band.end + lanes - 1) // lanes)
         if run.first == run.leaf:
-            for column in range(length):
+            for column in range(band.start, band.end):
                 store(rows, row + column, spread(cell, 0))
         else:
-            for tile in range(count):
+            for tile in tiles:
                 place = (first + tile * stride) * lanes
                 transpose(cell, tables.tiles, place, rows, row + tile * lanes)
-        row = _grow_band(cell, tables, a, run, b, band * lanes, length)
-        for column in range(length, count * lanes):
+        row = _grow_band(cell, tables, a, run, b, band)
+        for column in range(band.end, tiles.stop * lanes):
             store(rows, row + column, spread(cell, 0))
-        for tile in range(count):
+        for tile in tiles:
             place = (first + tile * stride) * lanes
             for column in range(lanes):
                 store(tables.tiles, place + column, load(cell, rows, row + tile * lanes + column))
 
 
 @inlined
-def _grow_band(
-    cell: Cell, tables: Tables, a: Paths, run: _Run, b: _Subtree, r: int, length: int
-) -> int:
-    """Take the row on the stack through a run, with lanes from `r` on; return the last row."""
+def _plan_band(b: _Subtree, r: int, lanes: int, is_last_run: bool) -> _Band:
+    """Leave out the empty forests and, once no turn follows, those that no match depends on."""
+    start = rightmost = b.back[r] - b.back[0]
+    for mirrored in range(max(r - 1, 0), min(r + lanes - 1, len(b.sizes))):
+        start = min(start, b.back[mirrored] - b.back[0])
+    return _Band(r, start if is_last_run else 0, rightmost + b.sizes[rightmost])
+
+
+@inlined
+def _grow_band(cell: Cell, tables: Tables, a: Paths, run: _Run, b: _Subtree, band: _Band) -> int:
+    """Take the row on the stack through a run; return the last row."""
     held, depth = tables.held, 1
     for step in range(run.first + 1 - run.last):
         position, gains = run.first - step, tables.gains[step * len(b.sizes) :]
         size, up = a.sizes[run.side, position], held[depth]
         if position + size > run.leaf:  # on the path, so F becomes this node's subtree
-            _complete_matches(cell, tables, a.offsets[run.side, position], b, r, up, gains)
+            _complete_matches(cell, tables, a.offsets[run.side, position], b, band.r, up, gains)
             rest = _EMPTY
         else:
             depth -= size > 1
             rest = held[depth]
             depth += a.is_last_child[run.side, position]
-        _advance(cell, tables, b, r, length, held[0], up, rest, gains)
+        _advance(cell, tables, b, band, held[0], up, rest, gains)
         held[depth], held[0] = held[0], held[depth]
     return held[depth]
 
@@ -186,21 +201,20 @@ def _advance(
     cell: Cell,
     tables: Tables,
     b: _Subtree,
-    r: int,
-    length: int,
+    band: _Band,
     new: int,
     up: int,
     rest: int,
     gains: Numbers,
 ) -> None:
     """Compute the row `new` of F from the rows `up` of F - v and `rest` of F - tree(v)."""
-    rows, gain, before = tables.rows, spread(cell, 0), b.across[0] + r - 1
-    store(rows, new + length, gain)
-    store(rows, up + length, gain)
-    for column in range(length - 1, -1, -1):
+    rows, gain, before = tables.rows, spread(cell, 0), b.across[0] + band.r - 1
+    store(rows, new + band.end, gain)
+    store(rows, up + band.end, gain)
+    for column in range(band.end - 1, band.start - 1, -1):
         at = np.uintp(column)
         holding = min(max(b.across[at] - before, 0), lane_count(cell))  # lanes whose G has w
         match = spread(cell, gains[at]) * load(cell, tables.masks, holding)
-        remainder = load(cell, rows, rest + min(column + b.sizes[at], length))
+        remainder = load(cell, rows, rest + min(column + b.sizes[at], band.end))
         gain = larger(larger(load(cell, rows, up + column), remainder + match), gain)
         store(rows, new + column, gain)
