@@ -26,9 +26,9 @@ _BATCH_TREES = (40, 400)  # the least and the most
 _BATCH_NODES = 16_000
 _CLASSMATES = 8  # enter a batch together, so that even among many classes a tree finds its own
 _PAIRS_A_TREE = 30  # are aligned in a step
-_RATES = {"logs": 0.07, "offset": 0.1, "embeddings": 0.03, "stretches": 0.05}
+_RATES = {"logs": 0.04, "offset": 0.03, "embeddings": 0.015, "stretches": 0.05}
 _DROPOUT = 0.15
-_DAMPING = 0.3
+_DAMPING = 0.1
 _STEPS_A_CHECK = 15
 _PATIENCE = 3  # checks
 _VOTING_BATCHES = 3  # how many batches' worth of trees predict the held-out ones
@@ -148,7 +148,7 @@ class NeighborhoodCosts(Learner):
                 descent.step(gradient, pace=min(1, 2 - 2 * step / (self.max_steps + 1)))
                 advance(1)
                 if step % _STEPS_A_CHECK == 0 or step == self.max_steps:
-                    yield step, parameters.costs(descent.point)
+                    yield step, parameters.costs(descent.average)
 
     def _distances(self, X: Trees, Y: Trees | None, costs: Costs) -> Floats:
         return pairwise(X, Y, **self._options() | {"costs": costs})
@@ -158,7 +158,7 @@ class _Adam:
     """Adam (Kingma and Ba, 2015), damped so that a parameter with little evidence moves little."""
 
     def __init__(self, point: Point) -> None:
-        self.point, self.steps = dict(point), 0
+        self.point, self.average, self.steps = dict(point), dict(point), 0
         self.means = {name: np.zeros_like(values) for name, values in point.items()}
         self.squares = dict(self.means)
 
@@ -172,6 +172,8 @@ class _Adam:
                 scale = np.sqrt(squares) + _DAMPING * np.sqrt(squares[squares > 0].mean())
                 move = self.means[name] / (1 - 0.7**self.steps) / scale
                 self.point[name] = self.point[name] - pace * _RATES[name] * move
+            lag = self.point[name] - self.average[name]
+            self.average[name] = self.average[name] + lag * 4 / (self.steps + 3)
 
 
 def _batch_size(data: TrainingSet, costs: Costs) -> int:

@@ -26,6 +26,7 @@ _MOST_SYMBOLS = 5000
 _ATTRIBUTE_RANGES = 8
 _EMBEDDED_LABELS = 200
 _DIMENSIONS = 8
+_OFFSET = 1.0
 _LARGEST_TABLE = 1000  # labels
 
 
@@ -116,7 +117,7 @@ class _Embedded(_Kept):
         self.start = Substitutions(start.unequal, start.equal, labels)
         self.images = np.array([self._rows(_image(labels, each)) for each in relabelings or [{}]])
         embeddings = rng.normal(scale=0.1, size=(len(labels), _DIMENSIONS))
-        self.first = {"offset": np.zeros(1), "embeddings": embeddings}
+        self.first = {"offset": np.full(1, _OFFSET), "embeddings": embeddings}
 
     def at(self, point: Point) -> Substitutions:
         factors = 2 * self._sigmoids(point)

@@ -16,6 +16,7 @@ from tedlearn.kernels.arrays import Floats, Longs
 
 SHARPNESS = 1.3  # the similarity at the mean distance is e to the minus this
 RIDGE = 0.25
+_BATCH_RIDGE = 0.5
 _LEAST_EIGENVALUE = 1e-3
 _GAINS = (1.0, 100.0)
 
@@ -85,7 +86,7 @@ def left_out_slopes(distances: Floats, codes: Longs, groups: Longs) -> Floats:
     decay, (targets, priors) = _decay(distances), _targets(codes, len(present))
     similarities = np.exp(-decay * distances)
     values, vectors = _spectrum(similarities)
-    inverse = vectors / (values.clip(min=0) + RIDGE) @ vectors.T
+    inverse = vectors / (values.clip(min=0) + _BATCH_RIDGE) @ vectors.T
     together = groups[:, None] == groups
     within, weights = np.linalg.inv(inverse * together), inverse @ targets
     misses = within @ weights  # of each tree, had its group been left out
