@@ -27,6 +27,8 @@ def test_tables_keep_ids_classes_and_groups(run):
     assert "keep the classes" in run("convert", "in.csv", *options).stderr
     run("convert", "sorting", "-o", "sorting.tsv")
     assert tl.load_dataset("sorting.tsv").y.tolist() == tl.load_dataset("sorting").y.tolist()
+    Path("in.txt").write_text("tree\tlabel\n(a)\tx\n")
+    assert run.rows("convert", "in.txt", "--to", "tsv")[1] == ["in", "x", "(a)"]
     assert run.rows("convert", "new-questions.tsv", "--to", "tsv")[0] == ["id", "tree"]
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 import lxml.html
 import pytest
 from awkward import awkward_label, awkward_tree
+from click.testing import CliRunner
 
 import tedlearn as tl
+from tedlearn.cli.main import main
 from tedlearn.text import UNPRINTABLE
 
 NASTY = [
@@ -48,6 +50,11 @@ def test_a_file_is_replaced_only_on_request(run, command):
     assert "folder is missing" in run.error(*command, "-o", "nowhere/out")
     run(*command, "-o", "mine", "--overwrite")
     assert Path("mine").read_bytes() != b"precious"
+
+
+def test_a_redirected_result_is_utf8_in_any_locale():
+    result = CliRunner(charset="ascii").invoke(main, ["convert", "(été 中文)"])
+    assert result.stdout_bytes.decode().strip() == "(été 中文)"
 
 
 def test_train_replaces_nothing_but_a_model(run):

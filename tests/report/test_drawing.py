@@ -76,7 +76,11 @@ def test_an_outline_spells_both_trees_and_folds_no_edit(seed):
 
 @pytest.mark.parametrize(
     "text",
-    ["(a " * 3000 + "{}" + ")" * 3000, "(a " + "b " * 3000 + "{})", "(a {}" + "x" * 10**5 + ")"],
+    [
+        "(a " * 3000 + "{}" + ")" * 3000,
+        "(a " + "b " * 3000 + "{})",
+        "(a " + "x" * 10**5 + "{}" + "x" * 10**5 + ")",
+    ],
     ids=["deep", "wide", "long label"],
 )
 def test_huge_trees_give_small_pictures_that_show_the_edit(text):

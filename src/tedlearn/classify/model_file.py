@@ -87,8 +87,10 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def is_model_file(path: str | os.PathLike[str]) -> bool:
     """Whether a file looks like a model, whole or not."""
-    with suppress(OSError), Path(path).open("rb") as file:
-        return file.read(30 + len(_DOCUMENT))[30:] == _DOCUMENT.encode()  # past the zip's header
+    with suppress(OSError):
+        if Path(path).is_file():  # a look into a pipe would use up its start
+            with Path(path).open("rb") as file:
+                return file.read(30 + len(_DOCUMENT))[30:] == _DOCUMENT.encode()  # past the header
     return False
 
 

@@ -179,12 +179,10 @@ def search(
 
 
 def _names(a: str, b: str) -> list[str]:
-    """What to call two inputs: their paths from the first folder in which they differ."""
+    """What to call two inputs: their files' names or, if those are equal, their paths."""
     if options.is_typed_tree(a) or options.is_typed_tree(b):
         return ["A", "B"]
-    paths = [Path(text).resolve() for text in (a, b)]
-    shared = next((folder for folder in paths[0].parents if folder in paths[1].parents), None)
-    return [str(path.relative_to(shared) if shared else path) for path in paths]
+    return [a, b] if Path(a).name == Path(b).name else [Path(a).name, Path(b).name]
 
 
 def _matrix_lines(matrix: Any, rows: list[str], columns: list[str], gap: str) -> Iterator[str]:

@@ -17,7 +17,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+            encoding = None if stream.isatty() else "utf-8"  # a redirected result loses no label
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")

@@ -140,24 +140,11 @@ def read_dataset(path: str, options: dict[str, Any]) -> tl.Dataset:
 
 def read_with_classes(text: str, options: dict[str, Any]) -> tl.Dataset | Items:
     """Read an input with its classes if it has any, and else its trees alone."""
-    from tedlearn.formats import parsers, source, tables
-
-    path = Path(text)
-    format = options.get("format") or parsers.format_by_name(path)
-    if _exists(text) and path.is_dir():
+    if any(map(options.get, _OF_CLASSES)) or _is_labelled_table(text, options):
+        return tl.load_dataset(text, **options)
+    if _exists(text) and Path(text).is_dir():
         with suppress(TedlearnError):  # a fault in a file comes up again below
-            return tl.load_dataset(path, **options)
-    elif _exists(text) and format in parsers.TABLES:
-        label = options.get("label_column") or "label"
-        with source.naming(path):
-            content = source.decode(source.read_bytes(path))
-            names = [options.get("tree_column") or "tree", label, "id"]
-            table = tables.read_table(content, names) if content.strip() else None
-        if table and label in table and any(table.column(label, allow_empty=True)):
-            return tl.load_dataset(path, **options)
-    if needing := [name for name in _OF_CLASSES if options.get(name)]:
-        tl.load_dataset(path, **options)  # says what is wrong
-        raise TedlearnError(f"{flag(needing[0])} needs trees with classes, and {text} has none")
+            return tl.load_dataset(text, **options)
     return read_inputs([text], {key: options[key] for key in options.keys() - _OF_CLASSES})
 
 
@@ -190,6 +177,27 @@ def _exists(text: str) -> bool:
         return Path(text).exists()
     except OSError:  # too long for a file's name
         return False
+
+
+def _is_labelled_table(text: str, options: dict[str, Any]) -> bool:
+    from tedlearn.formats import folders, parsers, source, tables
+
+    path, format = Path(text), options.get("format")
+    if not _exists(text) or not path.is_file() or folders.is_melody(path, format):
+        return False
+    format = format or parsers.format_by_name(path)
+    if format not in (*parsers.TABLES, None):
+        return False
+    with source.naming(path):
+        content = source.read_bytes(path)
+        if (
+            not content.strip()
+            or (format or parsers.format_by_content(content)) not in parsers.TABLES
+        ):
+            return False
+        names = [options.get("tree_column") or "tree", "label", "id"]
+        table = tables.read_table(source.decode(content), names)
+        return "label" in table and any(table.column("label", allow_empty=True))
 
 
 def _name_parts(melodies: list[Any] | None, options: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from tedlearn.report.steps import Step, figure, shown, tally
 CHARACTER_WIDTH = 7.25  # of the monospaced labels, so no font has to be measured
 MARGIN = 12
 LEGEND_HEIGHT = 30
+_LEAST_ZOOM = 0.7  # a narrower page scrolls
 
 # Inside a page, these rules apply to all of it, so each starts with the pictures' own class.
 STYLE = Markup(
@@ -75,6 +76,7 @@ def picture(parts: Iterable[str], width: float, height: float, *, title: str) ->
         width=width,
         height=height,
         viewBox=f"0 0 {width} {height}",
+        style=f"min-width:{_LEAST_ZOOM * width:.0f}px",
     )
 
 

@@ -1,7 +1,8 @@
 """Trees as indented rows, side by side, with the dull stretches folded. Any size and depth fits."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ _LEVELS = 16  # the indentation starts again after this many
 _UNFOLDED_ROWS = 40
 _CONTEXT_ROWS = 1
 _CONTEXT_ANCESTORS = 4
+_CONTEXT_CHARACTERS = 8
 
 
 class Cell(NamedTuple):
@@ -91,4 +93,16 @@ def _rows(sides: list[_Side], steps: list[Step], visible: list[bool], noun: str)
                 present = step.nodes[number] is not None
                 cells.append(side.cell(upcoming[number], present=present))
                 upcoming[number] += present
-            yield Row(step, cells)
+            yield Row(step, _contrasted(cells) if step.kind == "substitute" else cells)
+
+
+def _contrasted(cells: list[Cell]) -> list[Cell]:
+    """Skip a long start that two labels share, or they would look the same once cut to fit."""
+    old, new = (cell.label or "" for cell in cells)
+    shared = sum(1 for _ in takewhile(bool, map(eq, old, new)))
+    if shared <= 3 * _CONTEXT_CHARACTERS:
+        return cells
+    return [
+        cell._replace(label="…" + label[shared - _CONTEXT_CHARACTERS :])
+        for cell, label in zip(cells, (old, new), strict=True)
+    ]

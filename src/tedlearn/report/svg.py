@@ -126,7 +126,8 @@ def _first_rows(rows: Iterable[Row], steps: list[Step], most: int) -> list[Row]:
         return first
     drawn = sum(row.step is not None and row.step.kind != "keep" for row in first[:most])
     left = sum(step.kind != "keep" for step in steps) - drawn
-    return [*first[:most], Row(None, [Cell(0, "", None)] * 2, counted(left, "more edit"))]
+    rest = counted(left, "more edit") if left else "no more edits"
+    return [*first[:most], Row(None, [Cell(0, "", None)] * 2, rest)]
 
 
 def _outline(rows: list[Row], names: Sequence[str]) -> Drawn:
