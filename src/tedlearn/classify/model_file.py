@@ -33,6 +33,7 @@ _KINDS = {
     "context weights": "costs.context_weights.ContextWeights",
     "costs": "costs.costs.Costs",
     "edit em": "learning.em.EditEM",
+    "electorate": "classify.electorate.Electorate",
     "fixed costs": "learning.base.FixedCosts",
     "gesl": "learning.gesl.GESL",
     "kernel classifier": "classify.kernel.KernelClassifier",

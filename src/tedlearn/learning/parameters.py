@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
+from sklearn.feature_extraction.text import CountVectorizer
 
 from tedlearn.costs.context_weights import LOG_BOUND, ContextWeights
 from tedlearn.costs.costs import Costs
@@ -24,9 +25,10 @@ Point = dict[str, Floats]
 _LEAST_TREES = 12  # that must hold a label before it gets factors of its own
 _MOST_SYMBOLS = 5000
 _ATTRIBUTE_RANGES = 8
-_EMBEDDED_LABELS = 200
 _DIMENSIONS = 8
+_MOST_CHARACTERS = 100
 _OFFSET = 1.0
+_SPELLING = 2.0
 _LARGEST_TABLE = 1000  # labels
 
 
@@ -48,7 +50,7 @@ class Parameters:
         if table.vectors is not None:
             self.substitutions = _StretchedVectors(table)
         elif table.function is None and len(table.labels) <= _LARGEST_TABLE:
-            self.substitutions = _Embedded(table, common[:_EMBEDDED_LABELS], start.relabelings, rng)
+            self.substitutions = _Embedded(table, counts, start.relabelings, rng)
         else:
             self.substitutions = _Kept(table)
         self.first = {"logs": logs, **self.substitutions.first}
@@ -108,16 +110,24 @@ class _Embedded(_Kept):
     def __init__(
         self,
         start: Substitutions,
-        common: Sequence[str],
+        counts: Counter[str],
         relabelings: Sequence[Relabeling],
         rng: np.random.Generator,
     ) -> None:
-        labels = tuple(dict.fromkeys([*start.labels, *common]))
+        frequent = (label for label, _ in counts.most_common(_LARGEST_TABLE))
+        labels = tuple(dict.fromkeys([*start.labels, *frequent]))[:_LARGEST_TABLE]
+        self.likeness = np.pad(_likeness(labels), (0, 1))
         self.table = start(labels, labels)
         self.start = Substitutions(start.unequal, start.equal, labels)
         self.images = np.array([self._rows(_image(labels, each)) for each in relabelings or [{}]])
         embeddings = rng.normal(scale=0.1, size=(len(labels), _DIMENSIONS))
-        self.first = {"offset": np.full(1, _OFFSET), "embeddings": embeddings}
+        # A zero embedding only ever gets the slope of its products, which rare labels must not.
+        self.embedded = np.array([[counts[label] >= _LEAST_TREES] for label in labels])
+        self.first = {
+            "offset": np.full(1, _OFFSET * start.is_uniform),
+            "spelling": np.full(1, _SPELLING * start.is_uniform),
+            "embeddings": embeddings * self.embedded,
+        }
 
     def at(self, point: Point) -> Substitutions:
         factors = 2 * self._sigmoids(point)
@@ -133,7 +143,11 @@ class _Embedded(_Kept):
         by_spread = -(by_pair + by_pair.T)[:-1] @ self._spread(point) / len(self.images)
         by_embedding = np.zeros((len(sigmoids), _DIMENSIONS))
         np.add.at(by_embedding, self.images.T, by_spread.reshape(*self.images.T.shape, _DIMENSIONS))
-        return {"offset": by_pair.sum().reshape(1), "embeddings": by_embedding[:-1]}
+        return {
+            "offset": by_pair.sum().reshape(1),
+            "spelling": -np.vdot(by_pair, self.likeness).reshape(1),
+            "embeddings": by_embedding[:-1] * self.embedded,
+        }
 
     def _rows(self, labels: Iterable[str]) -> Longs:
         """Each label's row. All unlisted labels share a last one, whose embedding is zero."""
@@ -148,8 +162,16 @@ class _Embedded(_Kept):
 
     def _sigmoids(self, point: Point) -> Floats:
         spread = self._spread(point)
-        products = spread @ spread.T
-        return expit(point["offset"] - (products + products.T) / (2 * len(self.images)))
+        products = spread @ spread.T / len(self.images)
+        return expit(point["offset"] - point["spelling"] * self.likeness - products)
+
+
+def _likeness(labels: Sequence[str]) -> Floats:
+    """The share of their runs of two or three characters that each two labels have in common."""
+    runs = CountVectorizer(analyzer="char", ngram_range=(2, 3), binary=True)
+    found = runs.fit_transform([f"<{label[:_MOST_CHARACTERS]}>" for label in labels])
+    shared = (found @ found.T).toarray()
+    return 2 * shared / np.add.outer(shared.diagonal(), shared.diagonal())
 
 
 def _image(labels: Sequence[str], relabeling: Relabeling) -> list[str]:

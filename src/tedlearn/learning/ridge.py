@@ -3,7 +3,6 @@
 An edit distance gives no true kernel, so the directions with a negative eigenvalue are dropped.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,49 +13,38 @@ from scipy.special import log_softmax, softmax
 
 from tedlearn.kernels.arrays import Floats, Longs
 
-SHARPNESS = 1.3  # the similarity at the mean distance is e to the minus this
-RIDGE = 0.25
-_BATCH_RIDGE = 0.5
+_SHARPNESS = 1.6  # the similarity at the mean distance is e to the minus this
+_RIDGE = 0.2
+_BATCH_RIDGE = 0.5  # more, since negative eigenvalues would make the slopes noisy
 _LEAST_EIGENVALUE = 1e-3
 _GAINS = (1.0, 100.0)
 
 
 class Votes(NamedTuple):
-    """Each class's score is its prior plus the landmarks' weights times their similarities."""
+    """Each class's score is its prior plus the voters' weights times their similarities."""
 
     decay: float
-    weights: Floats  # by landmark and class
+    weights: Floats  # by voter and class
     priors: Floats
+    usual_similarities: Floats  # each voter's mean over the voters
 
     def scores(self, distances: Floats) -> Floats:
-        """Each class's score, given the distances to the landmarks."""
+        """Each class's score, given the distances to the voters."""
         return np.exp(-self.decay * distances) @ self.weights + self.priors
 
 
 def fit_votes(
-    distances: Floats,
-    codes: Longs,
-    class_count: int,
-    blocks: Iterable[tuple[slice, Floats]] | None = None,
+    distances: Floats, codes: Longs, class_count: int, repeats: Longs | None = None
 ) -> Votes:
-    """Regress the classes on the similarities to landmarks that lie at `distances` from each other.
-
-    `codes` are the landmarks' own classes, unless `blocks` yields the distances from other trees
-    to the landmarks (Nyström's method).
-    """
+    """Regress some trees' classes on their similarities. Each stands for `repeats` copies."""
     decay, (targets, priors) = _decay(distances), _targets(codes, class_count)
-    values, vectors = _spectrum(np.exp(-decay * distances, dtype=np.float32))
+    roots = np.sqrt(np.ones(len(codes)) if repeats is None else repeats)[:, None]
+    similarities = np.exp(-decay * distances)
+    values, vectors = _spectrum((similarities * roots * roots.T).astype(np.float32))
     kept = np.searchsorted(values, _LEAST_EIGENVALUE)
-    values, vectors = values[kept:], vectors[:, kept:]
-    if blocks is None:
-        return Votes(decay, vectors @ (vectors.T @ targets / (values[:, None] + RIDGE)), priors)
-    vectors /= np.sqrt(values)
-    moments, products = RIDGE * np.eye(len(values)), np.zeros((len(values), class_count))
-    for rows, block in blocks:
-        features = np.exp(-decay * block, dtype=np.float32) @ vectors
-        moments += features.T @ features
-        products += features.T @ targets[rows]
-    return Votes(decay, vectors @ np.linalg.solve(moments, products), priors)
+    values, vectors = values[kept:, None], vectors[:, kept:] * roots
+    weights = vectors @ (vectors.T @ targets / (values + _RIDGE))
+    return Votes(decay, weights, priors, similarities.mean(axis=0))
 
 
 def fit_gain(scores: Floats, codes: Longs) -> float:
@@ -95,11 +83,11 @@ def left_out_slopes(distances: Floats, codes: Longs, groups: Longs) -> Floats:
     pulls = within @ (softmax(gain * scores, axis=1) - priors - targets) * (gain / len(codes))
     by_similarity = inverse @ (pulls @ weights.T - (pulls @ misses.T * together) @ inverse)
     slopes = -decay * similarities * (by_similarity + by_similarity.T) / 2
-    return slopes - (slopes * distances).mean() * decay / SHARPNESS  # the decay follows the mean
+    return slopes - (slopes * distances).mean() * decay / _SHARPNESS  # the decay follows the mean
 
 
 def _decay(distances: Floats) -> float:
-    return SHARPNESS / (float(distances.mean()) or 1.0)
+    return _SHARPNESS / (float(distances.mean()) or 1.0)
 
 
 def _targets(codes: Longs, class_count: int) -> tuple[Floats, Floats]:

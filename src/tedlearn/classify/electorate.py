@@ -1,0 +1,79 @@
+"""Which training trees vote on a query: all of them or, where they are many, the nearest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tedlearn.distances.corpus import Corpus
+from tedlearn.distances.search import row_blocks, smallest
+from tedlearn.kernels.arrays import Floats, Longs
+from tedlearn.learning.base import Learner
+from tedlearn.learning.ridge import Votes, fit_votes
+from tedlearn.learning.training import TrainingSet
+from tedlearn.progress import progress
+
+_MOST_VOTERS = 3000  # weighing them all at once takes cubic time
+_NEAREST_VOTERS = 160
+
+
+@dataclass
+class Electorate:
+    """Each distinct pair of a training tree and its class, and how often it occurs."""
+
+    learner: Learner
+    indices: Longs  # among the training trees
+    trees: Corpus
+    codes: Longs
+    repeats: Longs
+    class_count: int
+    votes: Votes | None = None  # of all the trees, unless each query has its own
+
+    @classmethod
+    def of(cls, learner: Learner, data: TrainingSet) -> Electorate:
+        """Collect the trees, and weigh their votes now if they all vote."""
+        kinds = data.trees.copies * len(data.classes) + data.codes
+        _, indices, repeats = np.unique(kinds, return_index=True, return_counts=True)
+        trees = data.trees if len(indices) == len(kinds) else data.trees.take(indices)
+        found = cls(learner, indices, trees, data.codes[indices], repeats, len(data.classes))
+        if len(indices) <= _MOST_VOTERS:
+            found.votes = fit_votes(
+                learner.pairwise(trees), found.codes, found.class_count, repeats
+            )
+        return found
+
+    def voters_for(self, distances: Floats) -> tuple[Longs, Votes]:
+        """Which trees vote on a query at these distances from them all, and with what weights."""
+        if self.votes is not None:
+            return np.arange(len(distances)), self.votes
+        voters = smallest(distances[None], _NEAREST_VOTERS)[1][0]
+        among = self.learner.pairwise(self.trees.take(voters))
+        return voters, fit_votes(among, self.codes[voters], self.class_count, self.repeats[voters])
+
+    def poll(self, queries: Corpus) -> tuple[Floats, Floats]:
+        """Each query's score for each class, and its distance from the nearest tree."""
+        distinct = Corpus(queries.distinct)
+        scores, nearest = np.empty((len(distinct), self.class_count)), np.empty(len(distinct))
+        for rows, block in row_blocks(self.learner.pairwise, distinct, self.trees):
+            nearest[rows] = block.min(axis=1)
+            if self.votes is not None:
+                scores[rows] = self.votes.scores(block)
+                continue
+            with threadpool_limits(1, "blas"), progress("Voting", len(block)) as advance:
+                for row, distances in enumerate(block, rows.start):
+                    voters, votes = self.voters_for(distances)
+                    scores[row] = votes.scores(distances[voters])
+                    advance(1)
+        return scores[queries.copies], nearest[queries.copies]
+
+    def to_record(self) -> dict[str, Any]:
+        """The fields of a model file."""
+        return vars(self) | {"votes": self.votes and self.votes._asdict()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Electorate:
+        """Undo `to_record`."""
+        return cls(**record | {"votes": record["votes"] and Votes(**record["votes"])})
