@@ -1,7 +1,7 @@
 from . import music as music
+from .classify.default import TreeClassifier as TreeClassifier
 from .classify.evaluation import evaluate as evaluate
 from .classify.explanations import explain as explain
-from .classify.default import TreeClassifier as TreeClassifier
 from .classify.kernel import KernelClassifier as KernelClassifier
 from .classify.kernel import KernelDistance as KernelDistance
 from .classify.landmarks import LandmarkClassifier as LandmarkClassifier
@@ -19,6 +19,7 @@ from .distances.corpus import Corpus as Corpus
 from .distances.scripts import Edit as Edit
 from .distances.scripts import Script as Script
 from .distances.search import nearest as nearest
+from .distances.search import within as within
 from .distances.tree_kernel import subset_tree_kernel as subset_tree_kernel
 from .distances.verbs import distance as distance
 from .distances.verbs import pairwise as pairwise

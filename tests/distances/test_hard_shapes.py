@@ -9,7 +9,7 @@ import tedlearn as tl
 from tedlearn.distances import hard_shapes, workspace
 from tedlearn.distances.comparison import Comparison, Measure
 from tedlearn.distances.hard_shapes import hard_pair_cells, solve_hard_pair
-from tedlearn.distances.pair_lists import best_mappings
+from tedlearn.distances.routes import best_mappings
 from tedlearn.distances.workspace import column_counts
 
 COSTS = {

@@ -138,7 +138,7 @@ class LandmarkClassifier(DistanceClassifier):
         return np.unique(np.concatenate([each.indices for each in self.separators_]))
 
     def decision_function(self, X: Trees) -> Floats:
-        """Each class's votes, plus under half a vote for its margins; one margin for two classes."""
+        """Each class's votes, plus a fraction for its margins; one score for two classes."""
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 

@@ -21,12 +21,9 @@ def solve_path(similarities: Floats, signs: Floats, penalties: Sequence[float]) 
     signed = np.ascontiguousarray(similarities.T * signs)
     landmarks, trees = signed.shape
     program = highspy.Highs()
-    for option, value in [
-        ("output_flag", False),
-        ("presolve", "off"),
-        ("simplex_scale_strategy", 0),
-    ]:
-        program.setOptionValue(option, value)
+    program.setOptionValue("output_flag", False)
+    program.setOptionValue("presolve", "off")
+    program.setOptionValue("simplex_scale_strategy", 0)
     every_tree = np.arange(trees, dtype=np.int32)
     program.addVars(trees, np.zeros(trees), np.ones(trees))
     program.changeColsCost(trees, every_tree, -np.ones(trees))

@@ -222,11 +222,11 @@ class Costs:
 
     def __repr__(self) -> str:
         parts = [
-            f"{name}={number:g}" if part.is_uniform else f"{name}=<by label>"
-            for name, part, number in [
-                ("insert", self.insert, self.insert.default),
-                ("delete", self.delete, self.delete.default),
-                ("substitute", self.substitute, self.substitute.unequal),
+            f"{name}={number:g}" if is_uniform else f"{name}=<by label>"
+            for name, is_uniform, number in [
+                ("insert", self.insert.is_uniform, self.insert.default),
+                ("delete", self.delete.is_uniform, self.delete.default),
+                ("substitute", self.substitute.is_uniform, self.substitute.unequal),
             ]
         ]
         parts += [f"weights={self.weights!r}"] if self.weights else []

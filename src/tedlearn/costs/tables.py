@@ -113,9 +113,23 @@ class Substitutions:
             return bool(np.array_equal(self.values, self.between(columns, rows)))
         return self.function is None
 
-    def number(self, *alphabets: Iterable[str]) -> list[NDArray[np.int32]]:
-        """Number each alphabet's labels by their rows; unlisted labels follow the listed."""
-        index, unlisted = self.index, dict[str, int]()
+    @cached_property
+    def least_change(self) -> float:
+        """No substitution between unequal labels is known to cost less than this."""
+        if self.function is not None or self.vectors is not None:
+            return 0.0
+        if self.dense is not None:
+            listed = self.dense.ravel()[1:].reshape(-1, len(self.dense) + 1)[:, :-1]  # no diagonal
+        else:
+            starts, columns, values = self.compressed_rows
+            listed = values[np.arange(len(starts) - 1).repeat(np.diff(starts)) != columns]
+        return float(listed.min(initial=self.unequal))
+
+    def number(
+        self, *alphabets: Iterable[str], unlisted: dict[str, int] | None = None
+    ) -> list[NDArray[np.int32]]:
+        """Number each alphabet's labels by their rows. Others follow, and join `unlisted`."""
+        index, unlisted = self.index, {} if unlisted is None else unlisted
         return [
             np.array(
                 [

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tedlearn.costs.costs import Costs, Operation
-from tedlearn.distances.alignment import Alignment
+from tedlearn.costs.costs import Costs, Operation, as_costs
+from tedlearn.distances.alignment import Alignment, matched_pairs
 from tedlearn.distances.batches import Alignments, Expectations
 from tedlearn.distances.comparison import Measure, Normalize, Variant
 from tedlearn.distances.corpus import Corpus, Trees, as_corpora
+from tedlearn.distances.small_pairs import solve_small
 from tedlearn.distances.tasks import thread_count
 from tedlearn.errors import TedlearnError
 from tedlearn.kernels.arrays import Longs
@@ -26,7 +27,10 @@ def align(a: Any, b: Any, *, costs: Costs | None = None, variant: Variant = "tai
     >>> print(found.script)
     substitute 'she' -> 'he' at node 2 (cost 1)
     """
-    return align_pairs([as_tree(a)], [as_tree(b)], costs=costs, variant=variant, n_jobs=1)[0]
+    a, b = as_tree(a), as_tree(b)
+    if solved := solve_small(a, b, costs, variant, False, True):
+        return Alignment(a, b, solved[0], matched_pairs(solved[1][: a.size]), as_costs(costs))
+    return align_pairs([a], [b], costs=costs, variant=variant, n_jobs=1)[0]
 
 
 def align_pairs(

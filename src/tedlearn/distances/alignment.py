@@ -1,7 +1,7 @@
 """One pair's mapping, with its counts and its script."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,11 @@ from typing import Any
 from tedlearn.costs.costs import Costs, Operation
 from tedlearn.distances.scripts import Edit, Kind, Script
 from tedlearn.trees.tree import Relabeling, Tree
+
+
+def matched_pairs(partners: Iterable[int]) -> list[tuple[int, int]]:
+    """A mapping's pairs, given each source node's partner or -1."""
+    return [(v, w) for v, w in enumerate(partners) if w >= 0]
 
 
 @dataclass(frozen=True)

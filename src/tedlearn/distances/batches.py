@@ -6,22 +6,18 @@ This is what every learner is built on.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tedlearn.costs.costs import Costs, Operation
-from tedlearn.distances.alignment import Alignment
+from tedlearn.distances.alignment import Alignment, matched_pairs
 from tedlearn.distances.comparison import Comparison, Measure
 from tedlearn.distances.corpus import Corpus, ranges, starts_of
-from tedlearn.distances.pair_lists import (
-    best_mappings,
-    match_probabilities,
-    relabel_best,
-    sizes_of,
-)
-from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
+from tedlearn.distances.pair_lists import match_probabilities, sizes_of
+from tedlearn.distances.routes import best_mappings, relabel_best
+from tedlearn.distances.tasks import run_split
 from tedlearn.distances.workspace import Flag
 from tedlearn.kernels.arrays import BY_MAX, RAW, UNMATCHED, Floats, Ints, Longs
 from tedlearn.kernels.repricing import price_mappings
@@ -148,7 +144,7 @@ class Alignments(_Batch):
             self.sources.trees[source],
             self.targets.trees[target],
             float(self.costs[index]),
-            [(v, w) for v, w in enumerate(partners) if w != UNMATCHED],
+            matched_pairs(partners),
             costs,
             costs.relabelings[winner] if costs.relabelings else None,
         )
@@ -173,9 +169,7 @@ class Alignments(_Batch):
             partners = self.partners[self.starts[part.start] :]
             price_mappings(job, self._priced[part], partners, np.empty(1), out[part])
 
-        parts = split(cells, task_cells(cells.sum(), self._threads))
-        tasks = [Task(cells[part].sum(), partial(run, part)) for part in parts]
-        run_tasks(tasks, self._threads, "Pricing scripts")
+        run_split(cells, run, self._threads, "Pricing scripts")
         return out
 
 

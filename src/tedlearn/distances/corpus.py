@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tedlearn.kernels.arrays import Ints, Longs, Shapes
 from tedlearn.kernels.shapes import index_shapes
@@ -91,7 +92,7 @@ def encode_labels(trees: Sequence[Tree]) -> tuple[list[str], Ints]:
     return alphabet, np.fromiter(map(index.__getitem__, labels), np.int32, len(labels))
 
 
-def starts_of(lengths: Longs) -> Longs:
+def starts_of(lengths: NDArray[Any]) -> Longs:
     """Where each of some consecutive runs starts, and where the last one ends."""
     starts = np.zeros(len(lengths) + 1, dtype=np.int64)
     lengths.cumsum(out=starts[1:])
@@ -106,10 +107,10 @@ def ranges(firsts: Longs, lengths: Longs) -> Longs:
 
 def shapes_of(starts: Longs, sizes: Ints) -> Shapes:
     """Index the shapes of consecutive trees, given the size of every subtree."""
-    per_node = np.empty((5, 2 * len(sizes)), dtype=np.int32)
+    per_node = np.empty((6, 2 * len(sizes)), dtype=np.int32)
     per_node[0, : len(sizes)] = sizes
     per_shape = np.empty((2, 2 * len(starts) - 2), dtype=np.int64)
     both_ways = np.concatenate([starts, starts[1:] + len(sizes)])
-    shapes = Shapes(both_ways, *per_node[:4], *per_shape)
-    index_shapes(shapes, per_node[4])
+    shapes = Shapes(both_ways, *per_node[:5], *per_shape)
+    index_shapes(shapes, per_node[5])
     return shapes

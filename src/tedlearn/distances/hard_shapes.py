@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tedlearn.distances.workspace import Flag, Needs, _aligned, allocate, check_memory
+from tedlearn.distances.workspace import Flag, Needs, aligned, allocate, check_memory
 from tedlearn.kernels.arrays import Floats, Ints, Job, Longs, Shapes, Work
 from tedlearn.kernels.cells import ONE_REAL, REALS, WORDS, lanes_of, number_type
 from tedlearn.kernels.heavy_path_ends import finish_pair, match_roots
@@ -38,8 +38,8 @@ def solve_hard_pair(
     whole = match_roots(ONE_REAL, job, work, source, target)
     fits = whole and work.deleted[0] + work.inserted[0] <= np.iinfo(number_type(WORDS)).max
     work.rows[0] = _best_gain(WORDS if fits else REALS, work, a, b)
-    partners, pending = np.empty((2, n if trace else 0), np.int32)
-    distance = finish_pair(ONE_REAL, job, work, source, target, partners, pending)
+    partners = np.empty(n if trace else 0, np.int32)
+    distance = finish_pair(ONE_REAL, job, work, source, target, partners)
     return distance, partners if trace else None
 
 
@@ -53,7 +53,7 @@ def _table_sizes(cell: Cell, a: Paths, b: Paths) -> tuple[int, int, int]:
 def _best_gain(cell: Cell, work: Work, a: Paths, b: Paths) -> float:
     """Complete the matches in `work`, and return the gain of the whole trees."""
     lanes, dtype, count = lanes_of(cell), number_type(cell), max(a.rows, b.rows)
-    gains, tiles, rows = (_aligned(size, dtype) for size in _table_sizes(cell, a, b))
+    gains, tiles, rows = (aligned(size, dtype) for size in _table_sizes(cell, a, b))
     row_numbers = len(rows) // count
     rows[:row_numbers] = 0
     held = np.arange(1, count, dtype=np.int64) * (row_numbers // lanes)

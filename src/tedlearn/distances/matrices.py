@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from tedlearn.distances.comparison import Comparison
-from tedlearn.distances.corpus import starts_of
+from tedlearn.distances.comparison import Comparison, Measure
+from tedlearn.distances.corpus import Corpus, starts_of
 from tedlearn.distances.packing import pack_trees
-from tedlearn.distances.pair_lists import pair_distances
+from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
 from tedlearn.distances.workspace import Flag, Needs, allocate, column_counts, row_counts
-from tedlearn.kernels.arrays import GHOST, Floats, Longs, Packs
+from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Packs
 from tedlearn.kernels.cells import BYTES, REALS, SUMS, WORDS, lanes_of, number_type
 from tedlearn.kernels.lanes import Cell
 from tedlearn.kernels.packed import measure_packs
@@ -22,12 +22,12 @@ _MOST_PACKED_COLUMNS = 10_000  # of one tree; rows of wider packs would fall out
 _PAIRS_AT_ONCE = 1 << 20
 
 
-def distance_matrix(comparison: Comparison, threads: int) -> Floats:
+def measured_matrix(sources: Corpus, targets: Corpus, measure: Measure, threads: int) -> Floats:
     """The distance from every source to every target, each distinct pair computed once."""
-    sources, targets, measure = comparison.sources, comparison.targets, comparison.measure
     out = np.empty((len(sources), len(targets)))
     if not out.size:
         return out
+    comparison = Comparison(sources, targets, measure)
     symmetric = sources is targets and measure.paths == "best" and measure.costs.is_symmetric
     groups, loose_sources, loose_targets = _plan(comparison, threads)
 
@@ -35,13 +35,14 @@ def distance_matrix(comparison: Comparison, threads: int) -> Floats:
     if symmetric and groups:
         order = np.concatenate([packs.members[packs.members != GHOST] for _, packs in groups])
     tasks: list[Task] = []
+    job = comparison.tabulated(threads) if groups else comparison.job
     first_member = 0
     for cell, packs in groups:
         # Under symmetry, a pack skips the sources that earlier packs hold.
         counts = np.count_nonzero(packs.members != GHOST, axis=1) * symmetric
         firsts = first_member + counts.cumsum() - counts
         first_member += counts.sum()
-        filler = _Filler(comparison, cell, packs, order.astype(np.int64), symmetric, out)
+        filler = _Filler(comparison, job, cell, packs, order.astype(np.int64), symmetric, out)
         tasks += filler.tasks(firsts, threads)
     run_tasks(tasks, threads, "Comparing trees")
 
@@ -51,6 +52,8 @@ def distance_matrix(comparison: Comparison, threads: int) -> Floats:
         overflowed = np.isneginf(out[np.ix_(sources.originals, targets.originals)])
         _fill_pairs(comparison, np.argwhere(overflowed), symmetric, threads, out)
     _fill_repeats(comparison, out)
+    if measure.cutoff < np.inf:
+        out[out > measure.cutoff] = np.inf
     return out
 
 
@@ -105,13 +108,14 @@ class _Filler:
     def __init__(
         self,
         comparison: Comparison,
+        job: Job,
         cell: Cell,
         packs: Packs,
         sources: Longs,
         symmetric: bool,
         out: Floats,
     ) -> None:
-        job = comparison.job
+        self.job = job
         self.comparison, self.cell, self.packs, self.sources = comparison, cell, packs, sources
         self.symmetric, self.out = symmetric, out
         self.places = comparison.sources.originals, comparison.targets.originals
@@ -140,8 +144,8 @@ class _Filler:
         packs = strips[:, 0]
         width = int(np.diff(self.packs.shapes.starts)[packs].max())
         columns = int(self.columns[packs].max())
-        needs = Needs(0, width, columns, self.rows, columns * self.rows, width)
-        work, job = allocate(self.cell, needs, stop), self.comparison.job
+        needs = Needs(0, width, columns, self.rows, columns * self.rows, 0)
+        work, job = allocate(self.cell, needs, stop), self.job
         measure_packs(
             self.cell,
             job,

@@ -16,10 +16,12 @@ import numpy as np
 from tedlearn.costs.checks import LARGEST
 from tedlearn.costs.tables import Substitutions
 from tedlearn.distances.corpus import ranges, shapes_of, starts_of
-from tedlearn.distances.pair_lists import best_mappings
 from tedlearn.distances.pricing import label_prices, node_prices
+from tedlearn.distances.routes import best_mappings
 from tedlearn.kernels.arrays import GHOST, RAW, Floats, Ints, Job, Longs, Packs, Shapes
 from tedlearn.kernels.supertrees import merge_trees
+
+_DEEPEST_FEATURE = 6
 
 
 class _Outlines(NamedTuple):
@@ -46,7 +48,7 @@ def pack_trees(
         opens[starts[:-1]] = True
         entries, brackets, sizes = _bracket(sizes, opens)
         starts = np.append(entries[starts[:-1]] - 1, len(sizes))
-        columns = np.bincount(entries, shapes.outer_levels[positions] + 1)
+        columns = np.bincount(entries, shapes.outer_levels[positions] + 1).astype(np.float64)
     now = _Outlines(
         starts, sizes, columns, np.arange(len(trees)), np.zeros_like(trees), np.arange(len(sizes))
     )
@@ -83,18 +85,32 @@ def _overlap_job(now: _Outlines) -> Job:
     shapes = shapes_of(now.starts, now.sizes)
     prices = node_prices(now.starts, (now.columns > 0).astype(np.int32), now.columns, now.columns)
     kinds_never_mix = label_prices(Substitutions(unequal=LARGEST))
-    return Job(shapes, shapes, prices, prices, kinds_never_mix, True, RAW)
+    return Job(shapes, shapes, prices, prices, kinds_never_mix, False, True, RAW)
 
 
-def _choose_couples(job: Job) -> Longs:
-    """Pair neighbours in order of cost. An odd one out, the costliest, is paired with itself."""
-    order = np.argsort(job.deletions.totals, kind="stable")
-    return np.append(order, order[-1:] if len(order) % 2 else order[:0]).reshape(-1, 2)
+def _choose_couples(now: _Outlines, shapes: Shapes) -> Longs:
+    """Pair outlines that look alike: neighbouring leaves of a k-d tree over their features.
+
+    The features are an outline's columns at each depth, and its largest part. An odd one out is
+    paired with itself.
+    """
+    count, entries = len(now.starts) - 1, slice(len(now.sizes))
+    depths = shapes.depths[entries].clip(max=_DEEPEST_FEATURE)
+    cells = np.arange(count).repeat(np.diff(now.starts)) * (_DEEPEST_FEATURE + 1) + depths
+    features = np.bincount(cells, now.columns, count * (_DEEPEST_FEATURE + 1)).reshape(count, -1)
+    features[:, 0] = 2 * np.maximum.reduceat(now.sizes * (depths == 1), now.starts[:-1])
+    order = ranks = np.arange(count)
+    for bits in range((count - 1).bit_length(), 1, -1):
+        boxes, firsts, ordered = ranks >> bits, ranks[:: 1 << bits], features[order]
+        means = np.add.reduceat(ordered, firsts) / np.bincount(boxes)[:, None]
+        widest = np.add.reduceat((ordered - means[boxes]) ** 2, firsts).argmax(axis=1)
+        order = order[np.lexsort((ordered[ranks, widest[boxes]], boxes))]
+    return np.append(order, order[count - count % 2 :]).reshape(-1, 2)
 
 
 def _merge_couples(now: _Outlines, threads: int) -> _Outlines:
     job = _overlap_job(now)
-    couples, lengths = _choose_couples(job), np.diff(now.starts)
+    couples, lengths = _choose_couples(now, job.sources), np.diff(now.starts)
     _, mapping_starts, partners = best_mappings(job, couples, threads)
     shared = np.add.reduceat(partners >= 0, mapping_starts[:-1])
     starts = starts_of(lengths[couples].sum(axis=1) - shared)

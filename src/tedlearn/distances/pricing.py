@@ -27,12 +27,13 @@ class Side(NamedTuple):
 
 def node_prices(starts: Longs, labels: Ints, weights: Floats, costs: Floats) -> NodePrices:
     """Add each tree's totals to its nodes' prices."""
-    totals = np.add.reduceat(costs, starts[:-1])
+    trees = np.arange(len(starts) - 1).repeat(np.diff(starts))
+    totals = np.bincount(trees, costs).astype(np.float64)  # added in order, as kernels do
     ceilings = np.ldexp(np.sign(totals), np.frexp(totals)[1])
     return NodePrices(starts, labels, weights, costs, totals, ceilings)
 
 
-def price_side(corpus: Corpus, costs: Costs, *, source: bool) -> Side:
+def price_side(corpus: Corpus, costs: Costs, source: bool) -> Side:
     """Price the deletion of each source, under each relabeling, or the insertion of each target."""
     trees, starts = corpus.distinct, corpus.starts
     if source and costs.relabelings:
@@ -50,18 +51,19 @@ def price_side(corpus: Corpus, costs: Costs, *, source: bool) -> Side:
     return Side(trees, alphabet, prices)
 
 
-def price_labels(
-    substitute: Substitutions, sources: Side, targets: Side, pairs: Longs | None
-) -> tuple[NodePrices, NodePrices, LabelPrices]:
-    """Number both sides' labels as the table of substitutions does. `pairs` will be compared."""
-    if substitute.function is not None:
-        return sources.prices, targets.prices, _tabulate(substitute, sources, targets, pairs)
-    rows, columns = substitute.number(sources.alphabet, targets.alphabet)
-    return (
-        sources.prices._replace(labels=rows[sources.prices.labels]),
-        targets.prices._replace(labels=columns[targets.prices.labels]),
-        label_prices(substitute),
-    )
+class Numbered(NamedTuple):
+    """A side whose prices number labels as a table of substitutions does."""
+
+    prices: NodePrices
+    numbers: Ints  # of the side's alphabet
+    unlisted: dict[str, int]
+
+
+def number_side(side: Side, substitute: Substitutions, unlisted: dict[str, int]) -> Numbered:
+    """Renumber a side's labels, given the unlisted labels that already have numbers."""
+    unlisted = dict(unlisted)
+    (numbers,) = substitute.number(side.alphabet, unlisted=unlisted)
+    return Numbered(side.prices._replace(labels=numbers[side.prices.labels]), numbers, unlisted)
 
 
 def label_prices(substitute: Substitutions) -> LabelPrices:
@@ -75,7 +77,7 @@ def label_prices(substitute: Substitutions) -> LabelPrices:
     )
 
 
-def _tabulate(
+def call_for_labels(
     substitute: Substitutions, sources: Side, targets: Side, pairs: Longs | None
 ) -> LabelPrices:
     """Run a callable once for each pair of labels that can meet."""

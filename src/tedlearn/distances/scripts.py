@@ -53,8 +53,8 @@ class Script:
     def invert(self) -> Script:
         """The script that undoes this one. Each edit keeps the cost of the one that it undoes."""
         edits = tuple(
-            Edit(_OPPOSITES.get(kind, kind), target, source, new, old, *place)
-            for kind, source, target, old, new, *place in self.edits
+            Edit(_OPPOSITES.get(kind, kind), target, source, new, old, cost, parent, size)
+            for kind, source, target, old, new, cost, parent, size in self.edits
         )
         growth = sum((edit.source is None) - (edit.target is None) for edit in self.edits)
         return Script(edits, self.source_size + growth)

@@ -1,22 +1,42 @@
 """`nearest` and `within`: exact search that never holds the whole matrix."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tedlearn.costs.costs import Costs
-from tedlearn.distances.comparison import Normalize, Paths, Variant
-from tedlearn.distances.corpus import Corpus, Trees, as_corpora
-from tedlearn.distances.verbs import pairwise
+from tedlearn.distances.comparison import (
+    Comparison,
+    Measure,
+    Normalize,
+    Paths,
+    Variant,
+    checked_cutoff,
+)
+from tedlearn.distances.corpus import Corpus, Trees, as_corpora, ranges, starts_of
+from tedlearn.distances.matrices import measured_matrix
+from tedlearn.distances.routes import pair_distances
+from tedlearn.distances.screening import Screen
+from tedlearn.distances.tasks import thread_count
+from tedlearn.distances.workspace import check_memory
 from tedlearn.errors import TedlearnError, check_count
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.progress import progress
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Pairwise = Callable[[Corpus, Corpus], Floats]
 
+NOBODY = -1  # the index of a neighbour past the cutoff
+
 _BLOCK_ENTRIES = 1 << 22
+_LEAST_TREES_A_NEIGHBOUR = 500  # for bounds to repay the distances that set their limit
+_BYTES_AN_ENTRY = 64
 
 
 def row_blocks(
@@ -52,6 +72,7 @@ def nearest_by(measure: Pairwise, queries: Corpus, corpus: Corpus, k: int) -> tu
     distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
     for rows, block in row_blocks(measure, queries, corpus):
         distances[rows], indices[rows] = smallest(block, k)
+    indices[np.isinf(distances)] = NOBODY
     return distances, indices
 
 
@@ -69,11 +90,93 @@ def nearest(
 ) -> tuple[Floats, Longs]:
     """The distances from each query to its `k` nearest trees in `corpus`, and their indices.
 
-    Earlier trees win ties. The options are those of `pairwise`.
+    Earlier trees win ties. The options are those of `pairwise`. A neighbour past `cutoff` has the
+    distance inf and the index -1.
 
     >>> nearest(["(a b)"], ["(x y z)", "(a c)", "(a b)"], 2)
     (array([[0., 1.]]), array([[2, 1]]))
     """
-    options: dict[str, Any] = {"costs": costs, "variant": variant, "paths": paths}
-    measure = partial(pairwise, **options, normalize=normalize, cutoff=cutoff, n_jobs=n_jobs)
-    return nearest_by(measure, *as_corpora(queries, corpus), k)
+    check_count("k", k)
+    measure, threads = Measure.of(costs, variant, paths, normalize, cutoff), thread_count(n_jobs)
+    sources, targets = as_corpora(queries, corpus)
+    matrix = partial(measured_matrix, measure=measure, threads=threads)
+    if paths == "all" or len(targets.distinct) < _LEAST_TREES_A_NEIGHBOUR * k or len(sources) < 16:
+        return nearest_by(matrix, sources, targets, k)
+    comparison = Comparison(sources, targets, measure)
+
+    def limits_of(first: int, bounds: Floats) -> Floats:
+        """The k-th distance among the likeliest few, which the true k-th cannot exceed."""
+        likeliest = np.argpartition(bounds, 2 * k, axis=1)[:, : 2 * k]
+        rows = first + np.arange(len(bounds)).repeat(2 * k)
+        found = pair_distances(comparison, np.column_stack([rows, likeliest.ravel()]), 1)
+        return np.sort(found.reshape(likeliest.shape))[:, k - 1 : k]
+
+    pairs, crowded = Screen(comparison).survivors(limits_of, threads)
+    pairs, found = _with_repeats(targets, pairs, pair_distances(comparison, pairs, threads), 1, k)
+    found[found > measure.cutoff] = np.inf
+    distances = np.full((len(sources.distinct), k), np.inf)
+    indices = np.zeros(distances.shape, np.int64)
+    screened = np.unique(pairs[:, 0])
+    chosen = np.lexsort((pairs[:, 1], found, pairs[:, 0]))
+    chosen = chosen[np.searchsorted(pairs[chosen, 0], screened)[:, None] + np.arange(k)]
+    distances[screened], indices[screened] = found[chosen], pairs[chosen, 1]
+    rest = sources.take(sources.originals[crowded])
+    distances[crowded], indices[crowded] = nearest_by(matrix, rest, targets, k)
+    indices[np.isinf(distances)] = NOBODY
+    return distances[sources.copies], indices[sources.copies]
+
+
+def within(
+    X: Trees,
+    radius: float,
+    Y: Trees | None = None,
+    *,
+    costs: Costs | None = None,
+    variant: Variant = "tai",
+    paths: Paths = "best",
+    normalize: Normalize = False,
+    n_jobs: int | None = None,
+) -> csr_array:
+    """The entries of `pairwise` that are at most `radius`, as a sparse array that stores its zeros.
+
+    >>> close = within(["(a b)", "(a c)", "(x y z)"], 1)
+    >>> close.nnz, float(close[0, 1])
+    (5, 1.0)
+    """
+    from scipy.sparse import csr_array
+
+    measure = Measure.of(costs, variant, paths, normalize, checked_cutoff(radius))
+    (sources, targets), threads = as_corpora(X, Y), thread_count(n_jobs)
+    pairs, found, crowded = (
+        np.zeros((0, 2), np.int64),
+        np.zeros(0),
+        np.arange(len(sources.distinct)),
+    )
+    if paths == "best" and len(sources) and len(targets):
+        comparison = Comparison(sources, targets, measure)
+        pairs, crowded = Screen(comparison).survivors(lambda first, bounds: radius, threads)
+        found = pair_distances(comparison, pairs, threads)
+    parts = [_with_repeats(targets, pairs[found <= radius], found[found <= radius], 1)]
+    matrix = partial(measured_matrix, measure=measure, threads=threads)
+    for rows, block in row_blocks(matrix, sources.take(sources.originals[crowded]), targets):
+        row, column = np.nonzero(block <= radius)
+        parts.append((np.column_stack([crowded[rows][row], column]), block[row, column]))
+        check_memory(_BYTES_AN_ENTRY * sum(len(part[1]) for part in parts), "a radius so large")
+    pairs, found = map(np.concatenate, zip(*parts, strict=True))
+    pairs, found = _with_repeats(sources, pairs, found, 0)
+    return csr_array((found, tuple(pairs.T)), shape=(len(sources), len(targets)))
+
+
+def _with_repeats(
+    corpus: Corpus, pairs: Longs, found: Floats, axis: int, most: int | None = None
+) -> tuple[Longs, Floats]:
+    """Turn one column of `pairs` from distinct trees into the trees that repeat them, at `most`."""
+    counts = np.bincount(corpus.copies, minlength=1)
+    repeats = counts[pairs[:, axis]].clip(0, most)
+    check_memory(_BYTES_AN_ENTRY * repeats.sum(), "a result with so many repeated trees")
+    trees = np.argsort(corpus.copies, kind="stable")[
+        ranges(starts_of(counts)[pairs[:, axis]], repeats)
+    ]
+    pairs = pairs.repeat(repeats, axis=0)
+    pairs[:, axis] = trees
+    return pairs, found.repeat(repeats)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -47,6 +48,14 @@ def split(cells: NDArray[np.floating], each: float) -> list[slice]:
     starts = (np.cumsum(cells) - cells) // each
     cuts = [0, *(np.flatnonzero(np.diff(starts)) + 1).tolist(), len(cells)]
     return [slice(*ends) for ends in pairwise(cuts)] if len(cells) else []
+
+
+def run_split(
+    cells: NDArray[np.floating], run: Callable[[slice, Flag], None], threads: int, description: str
+) -> None:
+    """Cut items that cost `cells` into runs, and call `run` on each."""
+    parts = split(cells, task_cells(cells.sum(), threads))
+    run_tasks([Task(cells[part].sum(), partial(run, part)) for part in parts], threads, description)
 
 
 def run_tasks(tasks: Sequence[Task], threads: int, description: str) -> None:

@@ -5,10 +5,18 @@ from typing import Any
 import numpy as np
 
 from tedlearn.costs.costs import Costs
-from tedlearn.distances.comparison import Comparison, Measure, Normalize, Paths, Variant
+from tedlearn.distances.comparison import (
+    Comparison,
+    Measure,
+    Normalize,
+    Paths,
+    Variant,
+    checked_cutoff,
+)
 from tedlearn.distances.corpus import Corpus, Trees, as_corpora
-from tedlearn.distances.matrices import distance_matrix
-from tedlearn.distances.pair_lists import pair_distances
+from tedlearn.distances.matrices import measured_matrix
+from tedlearn.distances.routes import pair_distances
+from tedlearn.distances.small_pairs import solve_small
 from tedlearn.distances.tasks import thread_count
 from tedlearn.kernels.arrays import Floats
 from tedlearn.trees.convert import as_tree
@@ -40,10 +48,15 @@ def distance(
     >>> distance("(a (b x y))", "(a x (b y))")
     2.0
     """
-    measure = Measure.of(costs, variant, paths, normalize, cutoff)
-    comparison = Comparison(Corpus([as_tree(a)]), Corpus([as_tree(b)]), measure)
-    found = float(pair_distances(comparison, np.zeros((1, 2), np.int64), 1)[0])
-    return found if found <= measure.cutoff else np.inf
+    a, b = as_tree(a), as_tree(b)
+    limit = np.inf if cutoff is None else checked_cutoff(cutoff)
+    if paths == "best" and (solved := solve_small(a, b, costs, variant, normalize, False)):
+        found = solved[0]
+    else:
+        measure = Measure.of(costs, variant, paths, normalize, cutoff)
+        comparison = Comparison(Corpus([a]), Corpus([b]), measure)
+        found = float(pair_distances(comparison, np.zeros((1, 2), np.int64), 1)[0])
+    return found if found <= limit else np.inf
 
 
 def pairwise(
@@ -67,7 +80,4 @@ def pairwise(
            [2., 0.]])
     """
     measure, threads = Measure.of(costs, variant, paths, normalize, cutoff), thread_count(n_jobs)
-    matrix = distance_matrix(Comparison(*as_corpora(X, Y), measure), threads)
-    if cutoff is not None:
-        matrix[matrix > cutoff] = np.inf
-    return matrix
+    return measured_matrix(*as_corpora(X, Y), measure, threads)

@@ -9,6 +9,7 @@ from tedlearn.errors import TedlearnError
 from tedlearn.kernels.arrays import Columns, Longs, Shapes, Slots, Work
 from tedlearn.kernels.cells import lanes_of, number_type
 from tedlearn.kernels.lanes import Cell
+from tedlearn.kernels.shapes import live_rows
 
 MOST_BYTES = 8 << 30  # for one thread's tables
 _PROFILE_BYTES = 1 << 20
@@ -36,8 +37,7 @@ def column_counts(shapes: Shapes, selkow: bool) -> Longs:
 
 def row_counts(shapes: Shapes, selkow: bool) -> Longs:
     """How many rows each shape keeps alive as a source, laid out like `column_counts`."""
-    levels = shapes.heights.reshape(2, -1) + 1
-    return 2 + (levels if selkow else levels * (levels + 1) // 2)
+    return live_rows(shapes.heights.reshape(2, -1), selkow)
 
 
 def check_memory(needed: float, what: str) -> None:
@@ -52,34 +52,39 @@ def check_memory(needed: float, what: str) -> None:
 def allocate(cell: Cell, needs: Needs, stop: Flag) -> Work:
     """Make one thread's scratch space, or refuse if it would pass the limit."""
     lanes, dtype = lanes_of(cell), number_type(cell)
-    needed = (needs.row_cells + needs.match_cells) * lanes * dtype.itemsize + 16 * needs.columns
+    needed = (needs.row_cells + needs.match_cells) * lanes * dtype.itemsize + 26 * needs.columns
     check_memory(
         needed, f"comparing trees of {needs.source_nodes:,} and {needs.target_nodes:,} nodes"
     )
     slots = needs.target_nodes * lanes
     lines = min(_PROFILE_LINES, max(1, _PROFILE_BYTES // (slots * dtype.itemsize)))
     lines = 1 << (lines.bit_length() - 1)
-    per_slot, per_lane = _aligned(4 * slots, np.float64).reshape(4, -1), np.empty((3, lanes))
+    per_slot = aligned(4 * slots, np.float64).reshape(4, -1)
+    grid, deleted, inserted = np.empty((3, lanes))
     return Work(
         stop,
         Slots(np.empty(slots, np.int32), *per_slot),
         _columns(needs.columns),
         _columns(needs.source_nodes + 1),
-        _aligned((1 + lines) * slots, dtype),
+        aligned(lines * slots, dtype),
         np.empty(lines, np.int32),
-        *per_lane,
-        _aligned(needs.match_cells * lanes, dtype),
-        _aligned(needs.row_cells * lanes, dtype),
+        grid,
+        deleted,
+        inserted,
+        aligned(needs.match_cells * lanes, dtype),
+        aligned(slots, dtype),
+        aligned((needs.row_cells + 1) * lanes, dtype),
         np.empty(needs.rows, np.int64),
     )
 
 
 def _columns(count: int) -> Columns:
-    positions, nodes, rests, insides = np.empty((4, count), np.int32)
-    return Columns(positions, nodes, rests, np.empty(count, np.bool_), insides)
+    positions, nodes, rests, places, insides, depth_starts = np.empty((6, count + 1), np.int32)
+    opens, has_only_child = np.empty((2, count + 1), np.bool_)
+    return Columns(positions, nodes, rests, opens, places, insides, has_only_child, depth_starts)
 
 
-def _aligned(count: int, dtype: Any) -> NDArray[Any]:
+def aligned(count: int, dtype: Any) -> NDArray[Any]:
     """An empty array whose vectors never straddle two cache lines."""
     padded = np.empty(count + _CACHE_LINE, dtype)
     skip = -padded.ctypes.data % _CACHE_LINE // padded.itemsize

@@ -1,6 +1,6 @@
 """The arrays that kernels take."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]
-Numbers = NDArray[np.number]  # of the cell's type
+Numbers = NDArray[Any]  # of the cell's type
 
 GHOST = -1  # a node of a pack that one lane's tree lacks
 UNMATCHED = -1
 BORDER = 0  # the row, and the column, of the empty forest
+UNBOUNDED = 1 << 40  # past any position or column
 RAW, BY_SUM, BY_MAX = range(3)  # ways to normalise
 
 
@@ -24,10 +25,11 @@ class Shapes(NamedTuple):
     among its ancestors and itself, from 0.
     """
 
-    starts: Longs  # where each shape begins in the four arrays below
+    starts: Longs  # where each shape begins in the five arrays below
     sizes: Ints
     levels: Ints
     outer_levels: Ints  # the parent's level, which a last child shares
+    depths: Ints
     nodes: Ints  # the node at each position, numbered in the preorder of the unmirrored tree
     spans: Longs  # for each shape, the total length of its Tai forests
     heights: Longs  # for each shape, its greatest level
@@ -40,7 +42,10 @@ class Columns(NamedTuple):
     nodes: Ints
     rests: Ints  # the column of the same forest without that node's subtree
     opens: NDArray[np.bool_]  # whether the previous forest is the empty one
-    insides: Ints  # for each node, the column of the forest below it
+    places: Ints  # for each position, its column in the forest that was listed last
+    insides: Ints  # for each node, the column of the forest below it; then the whole tree's
+    has_only_child: NDArray[np.bool_]  # for each node, where such chains share a column
+    depth_starts: Ints  # for Selkow, the first column of each depth
 
 
 class NodePrices(NamedTuple):
@@ -74,6 +79,7 @@ class Job(NamedTuple):
     deletions: NodePrices  # of every source under the first relabeling, then the second, ...
     insertions: NodePrices
     substitutions: LabelPrices
+    weighted: bool
     selkow: bool
     normalize: int
 
@@ -104,11 +110,23 @@ class Work(NamedTuple):
     slots: Slots
     columns: Columns
     source_columns: Columns
-    profile: Numbers  # a row of gains, then cached rows of substitutions for recent source labels
+    profile: Numbers  # a row of substitutions for each of some recent source labels
     profile_labels: Ints
     grid: Floats  # for each lane, adding and subtracting this rounds a cost
     deleted: Floats  # for each lane, the cost of deleting the whole source
     inserted: Floats
-    matches: Numbers  # the gain of two subtrees whose roots are matched
+    matches: Numbers  # if kept, the gain of each two subtrees whose roots are matched
+    best_matches: Numbers  # those of one source node, each the best along chains of only children
     rows: Numbers
     held: Longs  # which row holds each open forest
+
+
+class Bags(NamedTuple):
+    """For each tree, what lower bounds need to know."""
+
+    counts: NDArray[np.uint8]  # of its labels, hashed into buckets; flat
+    filled: Floats  # the sum of those
+    sizes: Floats
+    totals: Floats
+    least_loss: Floats  # the least cost of deleting, or inserting, one of its nodes
+    least_change: Floats  # the same, or of matching the node with another label

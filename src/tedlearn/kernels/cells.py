@@ -44,16 +44,14 @@ def number_type(cell: Cell) -> np.dtype[Any]:
     return np.dtype(cell.dtype[0].base)
 
 
-def per_arithmetic(
-    usual: Callable[..., Any], *, inline: bool = True, **special: Callable[..., Any]
-) -> Callable[..., Any]:
+def per_arithmetic(usual: Callable[..., Any], **special: Callable[..., Any]) -> Callable[..., Any]:
     """Make a helper whose body is chosen, at compile time, by its first argument's arithmetic."""
 
     def choose(cell: Any, *arguments: Any) -> Any:
         ((arithmetic, _),) = cell.dtype.members
         return special.get(arithmetic, usual)
 
-    overload(choose, strict=False, jit_options={"forceinline": inline, **OPTIONS})(choose)
+    overload(choose, strict=False, jit_options={"forceinline": True, **OPTIONS})(choose)
     return choose
 
 
@@ -61,6 +59,9 @@ def _add_logarithms(cell: Cell, a: float, b: float) -> float:
     return larger(a, b) + math.log2(1.0 + np.exp2(-abs(a - b)))
 
 
+keeps_best: Callable[[Cell], bool] = per_arithmetic(
+    lambda cell: True, sum=lambda cell: False, logsum=lambda cell: False
+)
 # The gain of an empty mapping.
 nothing: Callable[[Cell], Value] = per_arithmetic(
     lambda cell: spread(cell, 0), sum=lambda cell: spread(cell, 1)

@@ -14,26 +14,41 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba import extending
+
+from tedlearn.kernels.arrays import Bags, Job, LabelPrices, Packs, Work
+from tedlearn.kernels.pinning import Pinned
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_PINNED = Bags, Job, LabelPrices, Packs, Work
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def helper(function: Function) -> Function:
     """Mark a function that only kernels call."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    return cast(Function, extending.register_jitable(**OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """Mark a helper that is too small to be worth a call."""
-    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+    return cast(Function, extending.register_jitable(forceinline=True, **OPTIONS)(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Define a helper by the LLVM instructions that it stands for."""
+    return cast(Callable[..., Any], extending.intrinsic(definition))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, always with the same argument types."""
-    return cast(Function, _compile(function, ""))
+    compiled = _compile(function, "")
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(*map(_pin, arguments))
+
+    return cast(Function, call)
 
 
 def cell_kernel(function: Function) -> Function:
@@ -48,9 +63,18 @@ def cell_kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(cell: Any, *arguments: Any) -> Any:
-        return compiled(cell.dtype)(cell, *arguments)
+        return compiled(cell.dtype)(cell, *map(_pin, arguments))
 
     return cast(Function, call)
+
+
+def quick_kernel(function: Function) -> Function:
+    """Compile a short kernel, unwrapped. It holds the GIL, so threads may share its scratch."""
+    return cast(Function, _compile(function, "", nogil=False))
+
+
+def _pin(argument: Any) -> Any:
+    return Pinned(argument) if isinstance(argument, _PINNED) else argument
 
 
 @functools.cache
@@ -62,12 +86,12 @@ def _checksum(module: Path) -> int:
     return zlib.crc32(source + repr(checksums).encode())
 
 
-def _compile(function: Any, tag: str) -> Any:
+def _compile(function: Any, tag: str, *, nogil: bool = True) -> Any:
     copy = types.FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = (
         f"{function.__name__}_{tag}{_checksum(Path(function.__code__.co_filename)):08x}"
     )
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(copy)
+    dispatcher = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **OPTIONS)(copy)
     with suppress(RuntimeError):  # Where no folder is writable, each process compiles anew.
         dispatcher.enable_caching()
     return dispatcher

@@ -7,15 +7,13 @@ and it flows on into the table of the forests below them.
 
 import numpy as np
 
-from tedlearn.kernels.arrays import BORDER, Columns, Floats, Job, Longs, Work
+from tedlearn.kernels.arrays import BORDER, UNBOUNDED, Floats, Job, Longs, Work
 from tedlearn.kernels.cells import both, share
 from tedlearn.kernels.compiling import cell_kernel, inlined
 from tedlearn.kernels.lanes import Cell
 from tedlearn.kernels.pairs import measure, shapes_of
-from tedlearn.kernels.recurrence import fill_table
-from tedlearn.kernels.shapes import Shape, forest_end, has_own_forest
-
-_NOBODY = -1
+from tedlearn.kernels.shapes import Shape, forest_end, has_own_forest, node_above
+from tedlearn.kernels.tables import fill_table
 
 
 @cell_kernel
@@ -44,15 +42,6 @@ def expect_pairs(
 
 
 @inlined
-def _node_above(shape: Shape, columns: Columns, column: int, top: int, selkow: bool) -> int:
-    """The node, if any, that has exactly this column's forest below it."""
-    above = columns.positions[column] - 1
-    if above == top or (not selkow and columns.rests[column + 1] == BORDER):
-        return shape.nodes[above] if above >= 0 else _NOBODY
-    return _NOBODY
-
-
-@inlined
 def _flow_back(
     cell: Cell,
     work: Work,
@@ -72,8 +61,9 @@ def _flow_back(
         and (v < 0 or w < 0 or matched[a.nodes[v] * len(b.sizes) + b.nodes[w]] == 0)
     ):
         return  # these forests never meet
-    bounds = (v + 1, forest_end(a, v), w + 1, forest_end(b, w))
-    last_row, last_column = fill_table(cell, work, selkow, a, b, bounds)
+    a_end, b_end = forest_end(a, v), forest_end(b, w)
+    table = fill_table(cell, work, selkow, a, b, (v + 1, a_end, w + 1, b_end), UNBOUNDED, False)
+    last_row, last_column = table.last_row, table.last_column
     steps, columns, sums = work.source_columns, work.columns, work.rows
     length, width = last_column + 1, len(b.sizes)
     for entry in range((last_row + 1) * length):
@@ -81,12 +71,12 @@ def _flow_back(
     flow[last_row * length + last_column] = outermost
 
     for row in range(last_row, BORDER, -1):
-        row_above = _node_above(a, steps, row, v, selkow)
+        row_above = node_above(a, steps.positions[row], a_end)
         for column in range(last_column, BORDER, -1):
             here = row * length + column
-            if row_above != _NOBODY:
-                column_above = _node_above(b, columns, column, w, selkow)
-                if column_above != _NOBODY:
+            if row_above >= 0:
+                column_above = node_above(b, columns.positions[column], b_end)
+                if column_above >= 0:
                     flow[here] += matched[row_above * width + column_above]
             rest = steps.rests[row] * length + columns.rests[column]
             match = steps.nodes[row] * width + columns.nodes[column]

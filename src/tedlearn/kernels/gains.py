@@ -1,6 +1,7 @@
-"""From costs to gains. The recurrence sees costs only as one source node's row of gains."""
+"""From costs to gains. The recurrence sees costs only as the gain of matching two nodes."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from tedlearn.kernels.arrays import (
     BY_MAX,
     GHOST,
     RAW,
+    Floats,
     Ints,
     Job,
     LabelPrices,
@@ -17,10 +19,10 @@ from tedlearn.kernels.arrays import (
     Work,
 )
 from tedlearn.kernels.cells import as_gain, per_arithmetic
-from tedlearn.kernels.compiling import helper, inlined
-from tedlearn.kernels.lanes import Cell, lane_count, larger, load, spread, store
+from tedlearn.kernels.compiling import helper, inlined, kernel
+from tedlearn.kernels.lanes import Cell, Value, lane_count, larger, load, spread, store
 
-_GAINS = 0  # the profile's first row
+NodePrice = tuple[Any, ...]  # what `gain_of` needs to know of a source node
 
 
 @helper
@@ -28,15 +30,17 @@ def price_substitutions(
     prices: LabelPrices, label: int, others: Ints, count: int, out: Numbers
 ) -> None:
     """Write the cost of turning `label` into each of the first `count` others."""
-    for index in range(count):
-        out[index] = prices.equal if others[index] == label else prices.unequal
     if label < len(prices.dense):
         for index in range(count):
-            if 0 <= others[index] < prices.dense.shape[1]:
-                out[index] = prices.dense[label, others[index]]
-    elif label < len(prices.vectors):
+            other = np.uintp(others[index])
+            is_listed = other < np.uintp(prices.dense.shape[1])
+            out[index] = prices.dense[label, other] if is_listed else prices.unequal
+        return
+    for index in range(count):
+        out[index] = prices.equal if others[index] == label else prices.unequal
+    if label < len(prices.vectors):
         for index in range(count):
-            if 0 <= others[index] < len(prices.vectors):
+            if others[index] < len(prices.vectors):
                 out[index] = _vector_cost(prices, label, others[index])
     elif label + 1 < len(prices.row_starts):
         first, end = prices.row_starts[label], prices.row_starts[label + 1]
@@ -44,6 +48,15 @@ def price_substitutions(
             entry = _search(prices.row_labels, first, end - first, others[index])
             if prices.row_labels[entry] == others[index]:
                 out[index] = prices.row_costs[entry]
+
+
+@kernel
+def tabulate(prices: LabelPrices, rows: Ints, columns: Ints, row: Floats, out: LabelPrices) -> None:
+    """Fill a dense table with the cost from each of `rows` to each of `columns`."""
+    for index in range(len(rows)):
+        price_substitutions(prices, rows[index], columns, len(columns), row)
+        for column in range(len(columns)):
+            out.dense[index, column] = row[column]
 
 
 @inlined
@@ -65,26 +78,23 @@ def _search(labels: Ints, first: int, count: int, label: int) -> int:
     return first
 
 
-@inlined
-def fill_slot(cell: Cell, job: Job, work: Work, slot: int, node: int) -> None:
-    """Put a target node, or a ghost that nothing can gain by matching, into a slot."""
-    work.slots.labels[slot] = job.insertions.labels[node] if node != GHOST else GHOST
-    _fill_prices(cell, work.slots, job.insertions, slot, node)
+def _fill_whole_slot(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
+    slots.labels[slot] = prices.labels[max(node, 0)] | (node >> 31)  # GHOST, without a branch
 
 
-def _fill_real_prices(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
-    slots.weights[slot] = prices.weights[node]
-    slots.costs[slot] = prices.costs[node] if node != GHOST else -np.inf
+def _fill_real_slot(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
+    real = max(node, 0)
+    slots.labels[slot], slots.weights[slot] = prices.labels[real], prices.weights[real]
+    slots.costs[slot] = prices.costs[real] if node != GHOST else -np.inf
 
 
-def _fill_sum_prices(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
-    slots.present[slot] = node != GHOST
+def _fill_sum_slot(cell: Cell, slots: Slots, prices: NodePrices, slot: int, node: int) -> None:
+    slots.labels[slot], slots.present[slot] = prices.labels[max(node, 0)], node != GHOST
     slots.insertions[slot] = np.exp2(prices.costs[node]) if node != GHOST else 0.0
 
 
-_fill_prices = per_arithmetic(
-    _fill_real_prices, whole=lambda cell, slots, prices, slot, node: None, sum=_fill_sum_prices
-)
+# Put a target node, or a ghost that nothing can gain by matching, into a slot.
+fill_slot = per_arithmetic(_fill_real_slot, whole=_fill_whole_slot, sum=_fill_sum_slot)
 
 
 @inlined
@@ -138,16 +148,15 @@ def close_lane(cell: Cell, job: Job, work: Work, lane: int, result: int) -> floa
 
 
 @inlined
-def gain_row(cell: Cell, job: Job, work: Work, node: int, width: int) -> int:
-    """Find a source node's gain against each slot; return where they start in the profile."""
+def price_node(cell: Cell, job: Job, work: Work, node: int, width: int) -> NodePrice:
+    """Price a source node, and see that the profile holds its label against every slot."""
     label = job.deletions.labels[node]
     line = label & (len(work.profile_labels) - 1)
-    cached = (1 + line) * width
     if work.profile_labels[line] != label:
         work.profile_labels[line] = label
-        lanes = lane_count(cell)
-        _fill_profile(cell, job, work, label, width * lanes, work.profile[cached * lanes :])
-    return _apply_node_prices(cell, job, work, node, width, cached)
+        slots = width * lane_count(cell)
+        _fill_profile(cell, job, work, label, slots, work.profile[line * slots :])
+    return node_price(cell, job, work, node, line * width)
 
 
 def _profile_costs(cell: Cell, job: Job, work: Work, label: int, count: int, out: Numbers) -> None:
@@ -174,25 +183,34 @@ def _profile_odds(cell: Cell, job: Job, work: Work, label: int, count: int, out:
 _fill_profile = per_arithmetic(_profile_costs, whole=_profile_gains, sum=_profile_odds)
 
 
-def _real_gains(cell: Cell, job: Job, work: Work, node: int, width: int, cached: int) -> int:
-    slots, grid = work.slots, load(cell, work.grid, 0)
-    weight = spread(cell, job.deletions.weights[node])
-    deletion = spread(cell, job.deletions.costs[node]) + grid - grid
-    for target in range(width):
-        scale = larger(weight, load(cell, slots.weights, target))
-        substitution = scale * load(cell, work.profile, cached + target) + grid - grid
-        store(work.profile, target, deletion + load(cell, slots.insertions, target) - substitution)
-    return _GAINS
+def _real_price(cell: Cell, job: Job, work: Work, node: int, row: int) -> NodePrice:
+    grid, weight = load(cell, work.grid, 0), spread(cell, job.deletions.weights[node])
+    return row, spread(cell, job.deletions.costs[node]) + grid - grid, weight, grid
 
 
-def _sum_gains(cell: Cell, job: Job, work: Work, node: int, width: int, cached: int) -> int:
-    deletion = spread(cell, np.exp2(job.deletions.costs[node]))
-    for target in range(width):
-        replacing = deletion * load(cell, work.slots.insertions, target)
-        store(work.profile, target, replacing * load(cell, work.profile, cached + target))
-    return _GAINS
+def _real_gain(cell: Cell, job: Job, work: Work, price: NodePrice, target: int) -> Value:
+    row, deletion, weight, grid = price
+    substitution = load(cell, work.profile, row + target)
+    if job.weighted:
+        substitution = substitution * larger(weight, load(cell, work.slots.weights, target))
+    return deletion + load(cell, work.slots.insertions, target) - (substitution + grid - grid)
 
 
-_apply_node_prices = per_arithmetic(
-    _real_gains, whole=lambda cell, job, work, node, width, cached: cached, sum=_sum_gains
+def _sum_gain(cell: Cell, job: Job, work: Work, price: NodePrice, target: int) -> Value:
+    row, deletion = price
+    replacing = deletion * load(cell, work.slots.insertions, target)
+    return replacing * load(cell, work.profile, row + target)
+
+
+# A source node whose substitutions start at `row` of the profile.
+node_price = per_arithmetic(
+    _real_price,
+    whole=lambda cell, job, work, node, row: (row,),
+    sum=lambda cell, job, work, node, row: (row, spread(cell, np.exp2(job.deletions.costs[node]))),
+)
+# The gain of matching that node with a target node.
+gain_of = per_arithmetic(
+    _real_gain,
+    whole=lambda cell, job, work, price, target: load(cell, work.profile, price[0] + target),
+    sum=_sum_gain,
 )

@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 
 from tedlearn.kernels.arrays import Ints, Longs, Numbers
 from tedlearn.kernels.compiling import cell_kernel, helper, inlined
-from tedlearn.kernels.heavy_path_tiles import transpose
-from tedlearn.kernels.lanes import Cell, lane_count, larger, load, spread, store
+from tedlearn.kernels.lanes import Cell, lane_count, larger, load, spread, store, transpose
 
 TOP, LEAF, SIZE, OUTER_SIZE = range(4)
 _EMPTY = 0  # the row of the empty forest

@@ -10,9 +10,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
-from tedlearn.kernels.compiling import OPTIONS
+from tedlearn.kernels.compiling import OPTIONS, intrinsic
 
 Cell = Any
 Value = Any  # one number a lane
@@ -62,7 +62,9 @@ def load(typing: Any, cell: Any, array: Any, index: Any) -> Any:
     value = _value_type(cell)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments[1:], value), align=1)
+        return builder.load(
+            _address(context, builder, array, arguments[1], arguments[2], value), align=1
+        )
 
     return (value(cell, array, types.intp), generate) if array.dtype == _layout(cell)[0] else None
 
@@ -72,7 +74,7 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """Write the cell at `index`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, array, *arguments[:2], value)
+        address = _address(context, builder, array, arguments[0], arguments[1], value)
         builder.store(arguments[2], address, align=1)
 
     fits = array.dtype == getattr(value, "dtype", value)
@@ -105,6 +107,20 @@ def larger(typing: Any, a: Any, b: Any) -> Any:
     return a(a, a), generate
 
 
+@intrinsic
+def rarely(typing: Any, condition: Any) -> Any:
+    """The condition, marked as unlikely so that it stays a branch, off the chain of maxima."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], ir.FunctionType(bit, [bit] * 2)
+        )
+        return builder.call(expect, [arguments[0], bit(0)])
+
+    return types.boolean(types.boolean), generate
+
+
 def _define_operator(python_operator: Any, instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, a: Any, b: Any) -> Any:
@@ -119,3 +135,29 @@ def _define_operator(python_operator: Any, instruction: str) -> None:
 _define_operator(operator.add, "add")
 _define_operator(operator.sub, "sub")
 _define_operator(operator.mul, "mul")
+
+
+@intrinsic
+def transpose(typing: Any, cell: Any, old: Any, old_index: Any, new: Any, new_index: Any) -> Any:
+    """Copy the tile at `old_index` to `new_index`, exchanging its cells with its lanes."""
+    vector, (dtype, count) = _value_type(cell), _layout(cell)
+    half, lane_numbers = count // 2, ir.VectorType(ir.IntType(32), count)
+    riffles = [
+        lane_numbers([first + lane // 2 + lane % 2 * count for lane in range(count)])
+        for first in (0, half)
+    ]
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def addresses(array_type: Any, array: Any, index: Any) -> list[Any]:
+            first = _address(context, builder, array_type, array, index, vector)
+            return [builder.gep(first, [index.type(offset)]) for offset in range(count)]
+
+        tile = [builder.load(address, align=1) for address in addresses(old, *arguments[1:3])]
+        for _ in range(half.bit_length()):  # A riffle rotates each number's index by one bit.
+            halves = zip(tile[:half], tile[half:], strict=True)
+            tile = [builder.shuffle_vector(a, b, riffle) for a, b in halves for riffle in riffles]
+        for value, address in zip(tile, addresses(new, *arguments[3:]), strict=True):
+            builder.store(value, address, align=1)
+
+    fits = old.dtype == new.dtype == dtype
+    return (types.void(cell, old, types.intp, new, types.intp), generate) if fits else None

@@ -4,8 +4,8 @@ from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Packs, Work
 from tedlearn.kernels.compiling import cell_kernel
 from tedlearn.kernels.gains import close_lane, fill_slot, forget_profile, open_lane
 from tedlearn.kernels.lanes import Cell, lane_count
-from tedlearn.kernels.recurrence import sweep
-from tedlearn.kernels.shapes import list_forests, shape_at
+from tedlearn.kernels.recurrence import open_target, sweep
+from tedlearn.kernels.shapes import shape_at
 
 
 @cell_kernel
@@ -30,9 +30,9 @@ def measure_packs(
         pack = strips[strip, 0]
         supertree = shape_at(packs.shapes, pack, False)
         width, first_slot = len(supertree.sizes), packs.shapes.starts[pack] * lanes
-        length = list_forests(supertree, job.selkow, work.columns)
+        length = open_target(cell, job, work, supertree)
         for slot in range(width * lanes):
-            fill_slot(cell, job, work, slot, packs.occupants[first_slot + slot])
+            fill_slot(cell, work.slots, job.insertions, slot, packs.occupants[first_slot + slot])
         forget_profile(work)
 
         for index in range(strips[strip, 1], strips[strip, 2]):
@@ -40,7 +40,7 @@ def measure_packs(
             shape, row = shape_at(job.sources, tree, packs.mirrored), rows[tree]
             for source in range(tree, len(job.deletions.totals), source_count):
                 for lane in range(lanes):
-                    open_lane(job, work, lane, source, packs.members[pack, lane])
+                    open_lane(job, work, lane, source, max(packs.members[pack, lane], 0))
                 result = sweep(cell, job, work, source, shape, width, length, False)
                 for lane in range(lanes):
                     if packs.members[pack, lane] == GHOST:

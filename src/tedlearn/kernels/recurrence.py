@@ -8,15 +8,17 @@ With v and w the first roots of the forests F and G:
 
     match(v, w) = the gain of the two nodes, and gain(forest below v, forest below w)
 
-A row holds one source forest against every forest of the target.
+A row holds one source forest against forests of the target.
 """
 
-from tedlearn.kernels.arrays import BORDER, Job, Work
-from tedlearn.kernels.cells import both, either, nothing, per_arithmetic
+from tedlearn.kernels.arrays import BORDER, UNBOUNDED, Job, Numbers, Work
+from tedlearn.kernels.cells import both, either, keeps_best, nothing, per_arithmetic
 from tedlearn.kernels.compiling import helper, inlined
-from tedlearn.kernels.gains import gain_row, round_costs
-from tedlearn.kernels.lanes import Cell, load, store
-from tedlearn.kernels.shapes import Shape, list_forest
+from tedlearn.kernels.gains import gain_of, price_node, round_costs
+from tedlearn.kernels.lanes import Cell, Value, lane_count, load, rarely, store
+from tedlearn.kernels.shapes import Shape, list_forests
+
+Window = tuple[int, int]  # the first column, and one past the last
 
 # A ghost's column must copy its left neighbour. A maximum does so unaided; a sum must be told.
 _unless_ghost = per_arithmetic(
@@ -26,87 +28,121 @@ _unless_ghost = per_arithmetic(
 
 
 @inlined
-def advance(cell: Cell, work: Work, length: int, new: int, up: int, rest: int, match: int) -> None:
-    """Compute the row `new` of F from the rows `up` of F - v and `rest` of F - tree(v)."""
-    columns, rows = work.columns, work.rows
+def read(cell: Cell, rows: Numbers, row: int, column: int, window: Window) -> Value:
+    """A row's cell, or nothing outside the window where the row was computed.
+
+    Vector loads are what bounds the speed, so they are skipped. Scalars are spared the branch.
+    """
+    inside = (window[0] <= column) & (column < window[1])
+    if lane_count(cell) == 1:
+        return load(cell, rows, (row + column) * inside)
+    return load(cell, rows, row + column) if inside else nothing(cell)
+
+
+@inlined
+def advance(
+    cell: Cell,
+    work: Work,
+    matches: Numbers,
+    offsets: tuple[int, int, int, int],
+    window: Window,
+    rest_window: Window,
+) -> None:
+    """Compute a window of the row of F.
+
+    `offsets` locates that row, the rows of F - v and of F - tree(v), and v's matches.
+    """
+    columns, rows, (new, up, rest, match) = work.columns, work.rows, offsets
     gain = empty = nothing(cell)
-    store(rows, new + BORDER, empty)
-    for column in range(1, length):
-        if columns.opens[column]:
+    for column in range(window[0], window[1]):
+        if rarely(columns.opens[column]):
             gain = empty
         node = columns.nodes[column]
-        deleting = _unless_ghost(cell, load(cell, rows, up + column), work.slots.present, node)
-        remainder = load(cell, rows, rest + columns.rests[column])
-        matching = both(cell, remainder, load(cell, work.matches, match + node))
+        deleting = empty if lane_count(cell) > 1 and up == BORDER else load(cell, rows, up + column)
+        deleting = _unless_ghost(cell, deleting, work.slots.present, node)
+        remainder = read(cell, rows, rest, columns.rests[column], rest_window)
+        matching = both(cell, remainder, load(cell, matches, match + node))
         gain = either(cell, either(cell, deleting, matching), gain)
         store(rows, new + column, gain)
 
 
 @inlined
-def _clear_border(cell: Cell, work: Work, length: int) -> None:
-    for column in range(length):
-        store(work.rows, BORDER + column, nothing(cell))
+def _window_of(cell: Cell, row: int) -> Window:
+    """Where a row of the sweep is worth loading."""
+    if lane_count(cell) == 1:
+        return -UNBOUNDED, UNBOUNDED
+    return (UNBOUNDED if row == BORDER else 1), UNBOUNDED
 
 
 @inlined
 def _place(forest: int, level: int, selkow: bool) -> int:
     """Where `held` keeps the row of the open forest at one level, as far as another level."""
-    return level - 1 if selkow else level * (level - 1) // 2 + forest
+    return level - 1 if selkow else (level * (level - 1) >> 1) + forest
+
+
+@inlined
+def open_target(cell: Cell, job: Job, work: Work, shape: Shape) -> int:
+    """Lay out a target, or a pack of them, for `sweep`; return the length of a row."""
+    length = list_forests(shape, job.selkow, keeps_best(cell), work.columns)
+    for column in range(length):
+        store(work.rows, BORDER + column, nothing(cell))
+    return length
 
 
 @helper
 def sweep(
     cell: Cell, job: Job, work: Work, source: int, shape: Shape, width: int, length: int, keep: bool
 ) -> int:
-    """Compare a source with the target in `work`, of `width` nodes and `length` columns.
+    """Compare a source with the open target, of `width` nodes; return the result's cell.
 
     Visits each source node once, and advances every open forest that holds it. A row is reused
     as soon as it is dead, so memory does not grow with the source's size, unless all matches are
-    to be kept. Returns the cell of the rows that holds the result.
+    to be kept.
+
+    A chain of only children leaves the same rest whichever of them is matched. So for the best
+    script it is one step, with the best of its matches, in each forest but its own.
     """
-    selkow, held, first_node = job.selkow, work.held, job.deletions.starts[source]
+    selkow, held, columns, best = job.selkow, work.held, work.columns, work.best_matches
+    chains = keeps_best(cell) and not selkow
     round_costs(cell, job, work, source, width)
-    _clear_border(cell, work, length)
-    spare = length
+    spare, chain_is_bare = length, True
     for place in range(_place(shape.height, shape.height + 1, selkow) + 1):
         held[place] = (2 + place) * length
     for position in range(len(shape.sizes) - 1, -1, -1):
-        if work.stop[0]:
-            break
-        node, is_leaf = shape.nodes[position], shape.sizes[position] == 1
+        node, size = shape.nodes[position], shape.sizes[position]
         level, outer = shape.levels[position], shape.outer_levels[position]
+        first, end, count = 1, length, width
+        if selkow:  # only nodes of equal depth can match
+            depth = min(shape.depths[position], width)
+            first, end = columns.depth_starts[depth], columns.depth_starts[depth + 1]
+            count = end - first
+        if work.stop[0] or count == 0:
+            continue
 
-        gains = gain_row(cell, job, work, first_node + node, width)
-        below = BORDER if is_leaf else held[_place(level, level + 1, selkow)]
-        match = node * width if keep else 0
-        for target in range(width):
-            inside = load(cell, work.rows, below + work.columns.insides[target])
-            gain = both(cell, load(cell, work.profile, gains + target), inside)
-            store(work.matches, match + target, gain)
+        price = price_node(cell, job, work, job.deletions.starts[source] + node, width)
+        below = BORDER if size == 1 else held[_place(level, level + 1, selkow)]
+        inside_window = UNBOUNDED if size == 1 else 1, UNBOUNDED
+        continues_chain = chains and size > 1 and shape.sizes[position + 1] == size - 1
+        match = nothing(cell)
+        for index in range(count):
+            target, last = columns.nodes[first + index] if selkow else width - 1 - index, match
+            inside = read(cell, work.rows, below, columns.insides[target], inside_window)
+            match = both(cell, gain_of(cell, job, work, price, target), inside)
+            if keep:
+                store(work.matches, node * width + target, match)
+            if columns.has_only_child[target]:
+                match = either(cell, match, last)
+            if continues_chain:
+                match = either(cell, match, load(cell, best, target))
+            store(best, target, match)
 
-        for forest in range(outer if selkow else 0, outer + 1):
+        chain_is_bare = size == 1 or (continues_chain and chain_is_bare)
+        is_only_child = chains and position > 0 and shape.sizes[position - 1] == size + 1
+        for forest in range(outer if selkow or is_only_child else 0, outer + 1):
             rest = held[_place(forest, level, selkow)] if forest < level else BORDER
-            up = rest if is_leaf or selkow else held[_place(forest, level + 1, selkow)]
-            advance(cell, work, length, spare, up, rest, match)
+            up = rest if selkow or chain_is_bare else held[_place(forest, level + 1, selkow)]
+            store(work.rows, spare + BORDER, nothing(cell))
+            advance(cell, work, best, (spare, up, rest, 0), (first, end), _window_of(cell, rest))
             place = _place(forest, outer + 1, selkow)
             held[place], spare = spare, held[place]
-    return held[0] + length - 1
-
-
-@helper
-def fill_table(
-    cell: Cell, work: Work, selkow: bool, a: Shape, b: Shape, bounds: tuple[int, int, int, int]
-) -> tuple[int, int]:
-    """Recompute, from kept matches, the whole table of one forest of each tree.
-
-    `bounds` holds each forest's start and end. Returns the table's last row and last column.
-    """
-    a_start, a_end, b_start, b_end = bounds
-    steps = work.source_columns
-    last_row = list_forest(a, a_start, a_end, selkow, steps, BORDER)
-    length = list_forest(b, b_start, b_end, selkow, work.columns, BORDER) + 1
-    _clear_border(cell, work, length)
-    for row in range(1, last_row + 1):
-        new, rest = row * length, steps.rests[row] * length
-        advance(cell, work, length, new, new - length, rest, steps.nodes[row] * len(b.sizes))
-    return last_row, length - 1
+    return held[0] + columns.insides[width]

@@ -15,7 +15,7 @@ from tedlearn.costs.costs import Costs, as_costs
 from tedlearn.distances.aligning import align_pairs, expect_pairs
 from tedlearn.distances.comparison import Comparison, Measure, Normalize, Paths, Variant
 from tedlearn.distances.corpus import Corpus, Trees
-from tedlearn.distances.pair_lists import pair_distances
+from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.tasks import split, thread_count
 from tedlearn.distances.verbs import pairwise
 from tedlearn.errors import TedlearnError, check_count, check_positive

@@ -92,7 +92,7 @@ class GESL(Learner):
     @classmethod
     def paper(cls, **options: Any) -> Self:
         """The published program: all pairs, unweighted, and a penalty on the size of C."""
-        return cls(**{"pairs_per_tree": None, "balanced": False, "centered": False} | options)
+        return cls(pairs_per_tree=None, balanced=False, centered=False).set_params(**options)
 
     def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from trees and their classes. Inner folds keep each of `groups` together."""
@@ -177,7 +177,11 @@ class GESL(Learner):
             TrainingSet.of(X, y, None),
             math.tanh(self.eta_ / 2) if gamma is None else gamma,
         )
-        points = data if reasonable is None else data.take(np.arange(len(data.codes))[reasonable])
+        points = (
+            data
+            if reasonable is None
+            else data.take(np.arange(len(data.codes))[np.asarray(reasonable)])
+        )
         violation = sum(
             margin_violation(block, data.codes[rows, None] == points.codes, gamma)
             for rows, block in row_blocks(self.similarity, data.trees, points.trees)

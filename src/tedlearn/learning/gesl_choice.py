@@ -60,7 +60,7 @@ def class_trials(
 
     for fold, _ in data.inner_folds(seed):
         kept = np.isin(np.arange(len(data.codes)), fold)
-        yield kept[indices].all(axis=1), partial(score, kept=kept)
+        yield kept[indices[:, 0]] & kept[indices[:, 1]], partial(score, kept=kept)
 
 
 def pair_trials(pairs: CountedPairs, seed: int) -> Iterator[Trial]:
