@@ -16,6 +16,10 @@ class Method(NamedTuple):
 
 # Names are looked up late, so that listing the methods imports no estimator.
 METHODS = {
+    "default": Method(
+        "learned costs, weighted vote of training trees",
+        lambda **options: tl.TreeClassifier(**options),
+    ),
     "em": Method(
         "costs from Viterbi EM, nearest neighbours",
         lambda **options: tl.NeighborsClassifier(tl.EditEM(**options)),
@@ -53,7 +57,7 @@ METHODS = {
         "unit-linear",
     ),
 }
-DEFAULT = "gesl"
+DEFAULT = "default"
 
 
 def build(name: str, *, melodies: bool = False, seed: int = 0, **options: Any) -> Any:
