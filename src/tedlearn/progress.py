@@ -5,9 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 
 _QUIET_SECONDS = 1.0
 _one_bar = threading.Lock()
+_unwatched = ContextVar("unwatched", default=False)
 
 
 @contextmanager
@@ -17,7 +19,7 @@ def progress(description: str, total: float) -> Iterator[Callable[[float], None]
     The bar appears once the work has lasted a second. Work nested in other work shows none.
     """
     watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
-    if not watched or not _one_bar.acquire(blocking=False):
+    if not watched or _unwatched.get() or not _one_bar.acquire(blocking=False):
         yield lambda amount: None
         return
     with ExitStack() as cleanup:
@@ -33,6 +35,16 @@ def progress(description: str, total: float) -> Iterator[Callable[[float], None]
                 show(done)
 
         yield advance
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """Show no bars from this thread: a worker may share its terminal with the job's own bar."""
+    token = _unwatched.set(True)
+    try:
+        yield
+    finally:
+        _unwatched.reset(token)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from tedlearn.kernels.packed import measure_packs
 
 _LEAST_PACKED_PAIRS = 1_000
 _LEAST_PACKED_TARGETS = 4
-_MOST_PACKED_COLUMNS = 10_000  # of one tree; rows of wider packs would fall out of every cache
+MOST_PACKED_COLUMNS = 10_000  # of one tree; rows of wider packs would fall out of every cache
 _PAIRS_AT_ONCE = 1 << 20
 
 
@@ -28,7 +29,7 @@ def measured_matrix(sources: Corpus, targets: Corpus, measure: Measure, threads:
     if not out.size:
         return out
     comparison = Comparison(sources, targets, measure)
-    symmetric = sources is targets and measure.paths == "best" and measure.costs.is_symmetric
+    symmetric = is_symmetric(sources, targets, measure)
     groups, loose_sources, loose_targets = _plan(comparison, threads)
 
     order = np.flatnonzero(~loose_sources)
@@ -51,10 +52,15 @@ def measured_matrix(sources: Corpus, targets: Corpus, measure: Measure, threads:
     if measure.paths == "all":
         overflowed = np.isneginf(out[np.ix_(sources.originals, targets.originals)])
         _fill_pairs(comparison, np.argwhere(overflowed), symmetric, threads, out)
-    _fill_repeats(comparison, out)
+    fill_repeats(sources, targets, out)
     if measure.cutoff < np.inf:
         out[out > measure.cutoff] = np.inf
     return out
+
+
+def is_symmetric(sources: Corpus, targets: Corpus, measure: Measure) -> bool:
+    """Whether a matrix is known to equal its transpose."""
+    return sources is targets and measure.paths == "best" and measure.costs.is_symmetric
 
 
 def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]], Flag, Flag]:
@@ -63,8 +69,8 @@ def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]
     steps, columns = (column_counts(shapes, job.selkow) for shapes in (job.sources, job.targets))
     as_given, as_mirrored = steps.sum(axis=1, dtype=np.float64) * columns.sum(axis=1)
     mirrored = bool(as_mirrored < as_given or comparison.measure.paths == "all")
-    loose_sources = steps[int(mirrored)] > _MOST_PACKED_COLUMNS
-    loose_targets = columns[int(mirrored)] > _MOST_PACKED_COLUMNS
+    loose_sources = steps[int(mirrored)] > MOST_PACKED_COLUMNS
+    loose_targets = columns[int(mirrored)] > MOST_PACKED_COLUMNS
     pairs = len(job.deletions.totals) * len(job.insertions.totals)
     if (
         pairs < _LEAST_PACKED_PAIRS
@@ -186,12 +192,12 @@ def _fill_pairs(
         out[columns, rows] = distances
 
 
-def _fill_repeats(comparison: Comparison, out: Floats) -> None:
-    sources, targets = comparison.sources, comparison.targets
+def fill_repeats(sources: Corpus, targets: Corpus, out: Any) -> None:
+    """Copy entries from trees to their repeats. `out` gets and sets whole rows."""
     if len(targets.distinct) < len(targets):
         columns = targets.originals[targets.copies]
         for row in sources.originals:
-            out[row] = out[row, columns]
+            out[row] = out[row][columns]
     rows = sources.originals[sources.copies]
     for row in np.flatnonzero(rows != np.arange(len(rows))):
         out[row] = out[rows[row]]

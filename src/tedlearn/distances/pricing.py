@@ -77,6 +77,15 @@ def label_prices(substitute: Substitutions) -> LabelPrices:
     )
 
 
+def check_calls(calls: int) -> None:
+    """Refuse to run a callable on too many pairs of labels."""
+    if calls > MOST_CALLS:
+        raise TedlearnError(
+            f"a callable for `substitute` would run on {calls:,} pairs of labels, "
+            f"and the limit is {MOST_CALLS:,}: give a mapping, or use Costs.from_vectors"
+        )
+
+
 def call_for_labels(
     substitute: Substitutions, sources: Side, targets: Side, pairs: Longs | None
 ) -> LabelPrices:
@@ -86,11 +95,7 @@ def call_for_labels(
     meetings = (
         calls if pairs is None else np.diff(a.starts)[pairs[:, 0]] @ np.diff(b.starts)[pairs[:, 1]]
     )
-    if min(calls, meetings) > MOST_CALLS:
-        raise TedlearnError(
-            f"a callable for `substitute` would run on {min(calls, meetings):,} pairs of labels, "
-            f"and the limit is {MOST_CALLS:,}: give a mapping, or use Costs.from_vectors"
-        )
+    check_calls(min(calls, meetings))
     if pairs is None or calls <= meetings:
         return label_prices(Substitutions(dense=substitute(sources.alphabet, targets.alphabet)))
     width = len(targets.alphabet)

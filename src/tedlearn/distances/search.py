@@ -18,10 +18,12 @@ from tedlearn.distances.comparison import (
     checked_cutoff,
 )
 from tedlearn.distances.corpus import Corpus, Trees, as_corpora, ranges, starts_of
-from tedlearn.distances.matrices import measured_matrix
+from tedlearn.distances.matrices import is_symmetric, measured_matrix
+from tedlearn.distances.portable import portable
 from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.screening import Screen
-from tedlearn.distances.tasks import thread_count
+from tedlearn.distances.tiles import Grid, Tile
+from tedlearn.distances.workers import Executor, run_tiles, tile_threads
 from tedlearn.distances.workspace import check_memory
 from tedlearn.errors import TedlearnError, check_count
 from tedlearn.kernels.arrays import Floats, Longs
@@ -64,11 +66,15 @@ def smallest(block: Floats, k: int) -> tuple[Floats, Longs]:
     return np.take_along_axis(block, chosen, axis=1), chosen
 
 
-def nearest_by(measure: Pairwise, queries: Corpus, corpus: Corpus, k: int) -> tuple[Floats, Longs]:
-    """`nearest` under any function that gives a matrix of distances, such as a learner's."""
+def _check_neighbours(k: int, corpus: Corpus) -> None:
     check_count("k", k)
     if k > len(corpus):
         raise TedlearnError(f"cannot find {k} neighbours among {len(corpus)} trees")
+
+
+def nearest_by(measure: Pairwise, queries: Corpus, corpus: Corpus, k: int) -> tuple[Floats, Longs]:
+    """`nearest` under any function that gives a matrix of distances, such as a learner's."""
+    _check_neighbours(k, corpus)
     distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
     for rows, block in row_blocks(measure, queries, corpus):
         distances[rows], indices[rows] = smallest(block, k)
@@ -87,6 +93,7 @@ def nearest(
     normalize: Normalize = False,
     cutoff: float | None = None,
     n_jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> tuple[Floats, Longs]:
     """The distances from each query to its `k` nearest trees in `corpus`, and their indices.
 
@@ -96,11 +103,37 @@ def nearest(
     >>> nearest(["(a b)"], ["(x y z)", "(a c)", "(a b)"], 2)
     (array([[0., 1.]]), array([[2, 1]]))
     """
-    check_count("k", k)
-    measure, threads = Measure.of(costs, variant, paths, normalize, cutoff), thread_count(n_jobs)
-    sources, targets = as_corpora(queries, corpus)
+    measure = Measure.of(costs, variant, paths, normalize, cutoff)
+    (sources, targets), threads = as_corpora(queries, corpus), tile_threads(n_jobs, executor)
+    _check_neighbours(k, targets)
+    if executor is None or not len(sources):
+        return _nearest(k, measure, threads, sources, targets)
+
+    measure = portable(measure, sources, targets)
+    grid = Grid(sources, targets, measure, wide=True)
+    distances = np.full((len(sources.distinct), k), np.inf)
+    indices = np.full(distances.shape, NOBODY)
+
+    def merge(tile: Tile, result: tuple[Floats, Longs]) -> None:
+        rows, columns = grid.rows[tile.row_block], grid.columns[tile.column_block]
+        far = np.hstack([distances[rows], result[0]])
+        near = np.hstack([indices[rows], columns[result[1]]])
+        best = np.lexsort((near, far))[:, :k]
+        distances[rows], indices[rows] = (np.take_along_axis(a, best, 1) for a in (far, near))
+
+    run_tiles(grid, partial(_nearest, k, measure, threads), executor, merge)
+    rows, ranks = np.nonzero(np.isfinite(distances))
+    pairs = np.column_stack([rows, indices[rows, ranks]])
+    return _by_query(sources, *_least(sources, targets, pairs, distances[rows, ranks], k))
+
+
+def _nearest(
+    k: int, measure: Measure, threads: int, sources: Corpus, targets: Corpus
+) -> tuple[Floats, Longs]:
+    k = min(k, len(targets))  # a tile may hold fewer
     matrix = partial(measured_matrix, measure=measure, threads=threads)
-    if paths == "all" or len(targets.distinct) < _LEAST_TREES_A_NEIGHBOUR * k or len(sources) < 16:
+    few = len(targets.distinct) < _LEAST_TREES_A_NEIGHBOUR * k or len(sources) < 16
+    if few or measure.paths == "all":
         return nearest_by(matrix, sources, targets, k)
     comparison = Comparison(sources, targets, measure)
 
@@ -112,16 +145,30 @@ def nearest(
         return np.sort(found.reshape(likeliest.shape))[:, k - 1 : k]
 
     pairs, crowded = Screen(comparison).survivors(limits_of, threads)
-    pairs, found = _with_repeats(targets, pairs, pair_distances(comparison, pairs, threads), 1, k)
+    found = pair_distances(comparison, pairs, threads)
     found[found > measure.cutoff] = np.inf
-    distances = np.full((len(sources.distinct), k), np.inf)
-    indices = np.zeros(distances.shape, np.int64)
-    screened = np.unique(pairs[:, 0])
-    chosen = np.lexsort((pairs[:, 1], found, pairs[:, 0]))
-    chosen = chosen[np.searchsorted(pairs[chosen, 0], screened)[:, None] + np.arange(k)]
-    distances[screened], indices[screened] = found[chosen], pairs[chosen, 1]
+    distances, indices = _least(sources, targets, pairs, found, k)
     rest = sources.take(sources.originals[crowded])
     distances[crowded], indices[crowded] = nearest_by(matrix, rest, targets, k)
+    return _by_query(sources, distances, indices)
+
+
+def _least(
+    sources: Corpus, targets: Corpus, pairs: Longs, found: Floats, k: int
+) -> tuple[Floats, Longs]:
+    """Each distinct source's `k` nearest trees, among the repeats of its targets in `pairs`."""
+    pairs, found = _with_repeats(targets, pairs, found, 1, k)
+    order = np.lexsort((pairs[:, 1], found, pairs[:, 0]))
+    ranks = np.arange(len(order)) - np.searchsorted(pairs[order, 0], pairs[order, 0])
+    chosen, ranks = order[ranks < k], ranks[ranks < k]
+    distances = np.full((len(sources.distinct), k), np.inf)
+    indices = np.full(distances.shape, NOBODY)
+    distances[pairs[chosen, 0], ranks] = found[chosen]
+    indices[pairs[chosen, 0], ranks] = pairs[chosen, 1]
+    return distances, indices
+
+
+def _by_query(sources: Corpus, distances: Floats, indices: Longs) -> tuple[Floats, Longs]:
     indices[np.isinf(distances)] = NOBODY
     return distances[sources.copies], indices[sources.copies]
 
@@ -136,6 +183,7 @@ def within(
     paths: Paths = "best",
     normalize: Normalize = False,
     n_jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> csr_array:
     """The entries of `pairwise` that are at most `radius`, as a sparse array that stores its zeros.
 
@@ -146,25 +194,58 @@ def within(
     from scipy.sparse import csr_array
 
     measure = Measure.of(costs, variant, paths, normalize, checked_cutoff(radius))
-    (sources, targets), threads = as_corpora(X, Y), thread_count(n_jobs)
-    pairs, found, crowded = (
-        np.zeros((0, 2), np.int64),
-        np.zeros(0),
-        np.arange(len(sources.distinct)),
-    )
-    if paths == "best" and len(sources) and len(targets):
+    (sources, targets), threads = as_corpora(X, Y), tile_threads(n_jobs, executor)
+    close = _ClosePairs()
+    if executor is None or not len(sources) or not len(targets):
+        close.add(*_within(measure, threads, sources, targets))
+    else:
+        measure = portable(measure, sources, targets)
+        grid = Grid(sources, targets, measure, symmetric=is_symmetric(sources, targets, measure))
+
+        def collect(tile: Tile, result: tuple[Longs, Floats]) -> None:
+            rows = grid.rows[tile.row_block][result[0][:, 0]]
+            columns = grid.columns[tile.column_block][result[0][:, 1]]
+            close.add(np.column_stack([rows, columns]), result[1])
+            if tile.mirrored:
+                close.add(np.column_stack([columns, rows]), result[1])
+
+        run_tiles(grid, partial(_within, measure, threads), executor, collect)
+    pairs, found = _with_repeats(sources, *_with_repeats(targets, *close.joined(), 1), 0)
+    return csr_array((found, tuple(pairs.T)), shape=(len(sources), len(targets)))
+
+
+def _within(
+    measure: Measure, threads: int, sources: Corpus, targets: Corpus
+) -> tuple[Longs, Floats]:
+    """The pairs of distinct trees within the measure's cutoff, and their distances."""
+    close, radius, crowded = _ClosePairs(), measure.cutoff, np.arange(len(sources.distinct))
+    if measure.paths == "best" and len(sources) and len(targets):
         comparison = Comparison(sources, targets, measure)
         pairs, crowded = Screen(comparison).survivors(lambda first, bounds: radius, threads)
         found = pair_distances(comparison, pairs, threads)
-    parts = [_with_repeats(targets, pairs[found <= radius], found[found <= radius], 1)]
+        close.add(pairs[found <= radius], found[found <= radius])
     matrix = partial(measured_matrix, measure=measure, threads=threads)
+    is_original = np.bincount(targets.originals, minlength=len(targets)) > 0
     for rows, block in row_blocks(matrix, sources.take(sources.originals[crowded]), targets):
-        row, column = np.nonzero(block <= radius)
-        parts.append((np.column_stack([crowded[rows][row], column]), block[row, column]))
-        check_memory(_BYTES_AN_ENTRY * sum(len(part[1]) for part in parts), "a radius so large")
-    pairs, found = map(np.concatenate, zip(*parts, strict=True))
-    pairs, found = _with_repeats(sources, pairs, found, 0)
-    return csr_array((found, tuple(pairs.T)), shape=(len(sources), len(targets)))
+        row, column = np.nonzero((block <= radius) & is_original)
+        close.add(np.column_stack([crowded[rows][row], targets.copies[column]]), block[row, column])
+    return close.joined()
+
+
+class _ClosePairs:
+    """Pairs and their distances, gathered up to the limit on memory."""
+
+    def __init__(self) -> None:
+        self.pairs, self.found, self.count = [np.zeros((0, 2), np.int64)], [np.zeros(0)], 0
+
+    def add(self, pairs: Longs, found: Floats) -> None:
+        self.count += len(found)
+        check_memory(_BYTES_AN_ENTRY * self.count, "a radius so large")
+        self.pairs.append(pairs)
+        self.found.append(found)
+
+    def joined(self) -> tuple[Longs, Floats]:
+        return np.concatenate(self.pairs), np.concatenate(self.found)
 
 
 def _with_repeats(

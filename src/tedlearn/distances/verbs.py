@@ -13,11 +13,12 @@ from tedlearn.distances.comparison import (
     Variant,
     checked_cutoff,
 )
-from tedlearn.distances.corpus import Corpus, Trees, as_corpora
-from tedlearn.distances.matrices import measured_matrix
+from tedlearn.distances.corpus import Corpus, Trees
+from tedlearn.distances.driver import whole_matrix
+from tedlearn.distances.matrix_file import FilePath
 from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.small_pairs import solve_small
-from tedlearn.distances.tasks import thread_count
+from tedlearn.distances.workers import Executor
 from tedlearn.kernels.arrays import Floats
 from tedlearn.trees.convert import as_tree
 
@@ -69,15 +70,28 @@ def pairwise(
     normalize: Normalize = False,
     cutoff: float | None = None,
     n_jobs: int | None = None,
+    executor: Executor | None = None,
+    out: FilePath | None = None,
+    overwrite: bool = False,
 ) -> Floats:
     """The matrix of distances from each tree of `X` to each of `Y`, or of `X` again.
 
-    Every entry equals `distance` with the same options, bit for bit. `n_jobs` is the number of
-    threads, by default one a core.
+    Every entry equals `distance` with the same options, bit for bit.
+
+    Parameters
+    ----------
+    n_jobs : the number of threads, by default one a core. With an executor, the number for each
+        tile, by default one.
+    executor : a Dask client or a `concurrent.futures.Executor`, to compute the matrix in tiles.
+    out : a .npy file to write as tiles finish. The result is then that file, mapped read-only. An
+        interrupted call resumes when it is repeated.
+    overwrite : let `out` replace an existing file, or another job's unfinished one.
 
     >>> pairwise(["(a b)", "(a c d)"])
     array([[0., 2.],
            [2., 0.]])
     """
-    measure, threads = Measure.of(costs, variant, paths, normalize, cutoff), thread_count(n_jobs)
-    return measured_matrix(*as_corpora(X, Y), measure, threads)
+    measure = Measure.of(costs, variant, paths, normalize, cutoff)
+    return whole_matrix(
+        X, Y, measure, n_jobs=n_jobs, executor=executor, out=out, overwrite=overwrite
+    )
