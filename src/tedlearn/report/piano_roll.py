@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from tedlearn.distances.alignment import Alignment
-from tedlearn.music.encodings import NoteEncoding
+from tedlearn.music.encodings import BeatEncoding, NoteEncoding
 from tedlearn.music.melody import Melody
 from tedlearn.report import canvas
 from tedlearn.report.canvas import LEGEND_HEIGHT, MARGIN, element
@@ -77,7 +77,8 @@ def pitch_name(pitch: int) -> str:
 
 def aligns_notes(alignment: Alignment, melodies: Sequence[Melody]) -> bool:
     """Whether node n of each tree is note n of its melody, counting from 1."""
-    return [alignment.source, alignment.target] == list(map(NoteEncoding().tree, melodies))
+    trees = [alignment.source, alignment.target]
+    return any(trees == list(map(each.tree, melodies)) for each in (NoteEncoding(), BeatEncoding()))
 
 
 def melody_svg(melody: Melody, *, width: int = 460) -> Markup:
