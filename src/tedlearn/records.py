@@ -17,7 +17,9 @@ class Recorded:
         fitted = {
             key: getattr(self, name) for key, name in self.recorded.items() if hasattr(self, name)
         }
-        return {"options": self.get_params(deep=False), **fitted}
+        options = self.get_params(deep=False)
+        options.pop("executor", None)  # it belongs to this process
+        return {"options": options, **fitted}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:

@@ -1,5 +1,6 @@
 """Classifying by the subset tree kernel: with an SVM, or as a distance between neighbours."""
 
+from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -9,10 +10,14 @@ from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
+from tedlearn.costs.costs import UNIT_COSTS
 from tedlearn.distances.alignment import Alignment
+from tedlearn.distances.comparison import Measure
 from tedlearn.distances.corpus import Corpus, Trees, as_corpus
+from tedlearn.distances.driver import Formula
 from tedlearn.distances.search import row_blocks
 from tedlearn.distances.tree_kernel import largest_kernel, subset_tree_kernel
+from tedlearn.distances.workers import Executor
 from tedlearn.errors import TedlearnError, check_choice, check_positive
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner, TreeEstimator
@@ -172,22 +177,34 @@ class KernelDistance(Learner):
     """
 
     def __init__(
-        self, *, decay: float = 0.4, match_leaves: bool = False, n_jobs: int | None = None
+        self,
+        *,
+        decay: float = 0.4,
+        match_leaves: bool = False,
+        n_jobs: int | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.decay = decay
         self.match_leaves = match_leaves
         self.n_jobs = n_jobs
+        self.executor = executor
 
     def fit(self, X: Trees, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Remember the trees."""
         self.trees_ = as_corpus(X)
         return self
 
-    def pairwise(self, X: Trees, Y: Trees | None = None) -> Floats:
-        """The distance from each tree of `X` to each of `Y`, or of `X` again."""
-        cosines = subset_tree_kernel(X, Y, normalize=True, **self.get_params())
-        return np.subtract(1, cosines, out=cosines)
-
     def align(self, a: Any, b: Any) -> Alignment:
         """Refuse, since no edits lie behind this distance."""
         raise TedlearnError("the subset tree kernel counts shared fragments, so it has no edits")
+
+    def _distance(self) -> tuple[Measure, Formula]:
+        formula = partial(_kernel_distances, decay=self.decay, match_leaves=self.match_leaves)
+        return Measure(UNIT_COSTS), formula
+
+
+def _kernel_distances(
+    sources: Corpus, targets: Corpus, measure: Measure, threads: int, **options: Any
+) -> Floats:
+    cosines = subset_tree_kernel(sources, targets, normalize=True, n_jobs=threads, **options)
+    return np.subtract(1, cosines, out=cosines)

@@ -113,23 +113,20 @@ def pairwise(
     """Compute a matrix of distances.
 
     It runs from each tree in ROWS to each in COLUMNS, or in ROWS again. Both are files or folders.
-    By default it is printed as a tab-separated table with ids.
+    By default it is printed as a tab-separated table with ids. A .npy file is written as the work
+    goes, so it may be larger than memory, and an interrupted command resumes when it is repeated.
     """
-    import numpy as np
-
-    from tedlearn.atomic import atomic_write
     from tedlearn.cli.measures import Measure
 
     output.check_output(path, overwrite)
     measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
     inputs = [options.read_inputs([text], measure.reading) for text in (rows, columns) if text]
     learner, trees = measure.prepare(*inputs)
-    matrix = learner.pairwise(*trees)
     if path and path.lower().endswith(".npy"):
-        with atomic_write(path, overwrite=overwrite) as file:
-            np.save(file, matrix)
+        matrix = learner.pairwise(*trees, out=path, overwrite=overwrite)
         output.say(f"Wrote {len(matrix):,} x {matrix.shape[1]:,} distances to {path}.")
     else:
+        matrix = learner.pairwise(*trees)
         lines = _matrix_lines(matrix, inputs[0].ids, inputs[-1].ids, output.separator_for(path))
         output.write_result(lines, path, overwrite)
 
@@ -159,7 +156,6 @@ def search(
     tab-separated columns are query, rank, id, distance and, if the corpus has classes, label.
     """
     from tedlearn.cli.measures import Measure
-    from tedlearn.distances.search import nearest_by
 
     measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
     asked = options.read_inputs([queries], measure.reading)
@@ -167,8 +163,7 @@ def search(
     if known.melodies:  # or short tunes would be near to everything
         measure.settings.setdefault("normalize", True)
     learner, trees = measure.prepare(asked, known)
-    sources, targets = map(tl.Corpus, trees)
-    distances, indices = nearest_by(learner.pairwise, sources, targets, min(k, len(targets)))
+    distances, indices = learner.nearest(*trees, min(k, len(trees[1])))
     classes = [known.y] if isinstance(known, tl.Dataset) else []
     output.print_rows([["query", "rank", "id", "distance"] + ["label"] * len(classes)])
     output.print_rows(

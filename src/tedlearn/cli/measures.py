@@ -8,6 +8,7 @@ import tedlearn as tl
 from tedlearn.classify.model_file import is_model_file, load_saved
 from tedlearn.cli import options
 from tedlearn.cli.predicting import queries_for
+from tedlearn.distances.workers import lent_executor
 from tedlearn.errors import TedlearnError
 
 
@@ -29,7 +30,7 @@ class Measure:
             options.refuse("a model compares trees as it was trained to", **fixed)
 
     def prepare(self, *inputs: Any) -> tuple[Any, list[list[tl.Tree]]]:
-        """Something with `pairwise` and `align`, and each input's trees as it takes them."""
+        """Something with a learner's methods, and each input's trees as it takes them."""
         if len({bool(items.melodies) for items in inputs}) > 1:
             raise TedlearnError("one input holds melodies and another does not")
         if self.model is not None:
@@ -63,8 +64,11 @@ class _Fixed:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
 
-    def pairwise(self, X: Any, Y: Any = None) -> Any:
-        return tl.pairwise(X, Y, **self.settings)
+    def pairwise(self, X: Any, Y: Any = None, **saving: Any) -> Any:
+        return tl.pairwise(X, Y, **self.settings, **saving, executor=lent_executor.get())
+
+    def nearest(self, queries: Any, corpus: Any, k: int) -> Any:
+        return tl.nearest(queries, corpus, k, **self.settings, executor=lent_executor.get())
 
     def align(self, a: tl.Tree, b: tl.Tree) -> tl.Alignment:
         return tl.align(a, b, **self.settings)

@@ -11,6 +11,7 @@ import click
 
 import tedlearn as tl
 from tedlearn.classify.methods import DEFAULT, METHODS
+from tedlearn.cli.cluster import scheduler
 from tedlearn.cli.output import say
 from tedlearn.errors import TedlearnError
 
@@ -70,7 +71,10 @@ costs = click.option(
     "--costs", metavar="FILE", help="A table of costs, or a trained model; unit costs by default."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
-jobs = click.option("-j", "--jobs", "n_jobs", type=int, help="Threads; by default one a core.")
+jobs = _together(
+    click.option("-j", "--jobs", "n_jobs", type=int, help="Threads; by default one a core."),
+    scheduler,
+)
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 method_names = click.Choice(list(METHODS), case_sensitive=False)
 METHODS_HELP = "\b\nMethods:\n" + "\n".join(

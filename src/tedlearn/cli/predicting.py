@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import tedlearn as tl
-from tedlearn.cli import options, output
+from tedlearn.cli import cluster, options, output
 from tedlearn.errors import TedlearnError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _COLUMNS = ("id", "label", "confidence", "unfamiliar")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--explain", is_flag=True, help="Show the trees and edits behind each answer.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@cluster.scheduler
 @options.locating
 def predict(
     model_path: str, inputs: tuple[str, ...], explain: bool, as_json: bool, **reading: Any

@@ -18,6 +18,7 @@ from tedlearn.distances.comparison import (
     checked_cutoff,
 )
 from tedlearn.distances.corpus import Corpus, Trees, as_corpora, ranges, starts_of
+from tedlearn.distances.driver import Formula
 from tedlearn.distances.matrices import is_symmetric, measured_matrix
 from tedlearn.distances.portable import portable
 from tedlearn.distances.routes import pair_distances
@@ -104,13 +105,27 @@ def nearest(
     (array([[0., 1.]]), array([[2, 1]]))
     """
     measure = Measure.of(costs, variant, paths, normalize, cutoff)
+    return nearest_under(queries, corpus, k, measure, n_jobs=n_jobs, executor=executor)
+
+
+def nearest_under(
+    queries: Trees,
+    corpus: Trees,
+    k: int,
+    measure: Measure,
+    formula: Formula = measured_matrix,
+    *,
+    n_jobs: int | None,
+    executor: Executor | None,
+) -> tuple[Floats, Longs]:
+    """`nearest` by any formula."""
     (sources, targets), threads = as_corpora(queries, corpus), tile_threads(n_jobs, executor)
     _check_neighbours(k, targets)
     if executor is None or not len(sources):
-        return _nearest(k, measure, threads, sources, targets)
+        return _nearest(k, formula, measure, threads, sources, targets)
 
     measure = portable(measure, sources, targets)
-    grid = Grid(sources, targets, measure, wide=True)
+    grid = Grid(sources, targets, measure, packed=formula is measured_matrix, wide=True)
     distances = np.full((len(sources.distinct), k), np.inf)
     indices = np.full(distances.shape, NOBODY)
 
@@ -121,19 +136,19 @@ def nearest(
         best = np.lexsort((near, far))[:, :k]
         distances[rows], indices[rows] = (np.take_along_axis(a, best, 1) for a in (far, near))
 
-    run_tiles(grid, partial(_nearest, k, measure, threads), executor, merge)
+    run_tiles(grid, partial(_nearest, k, formula, measure, threads), executor, merge)
     rows, ranks = np.nonzero(np.isfinite(distances))
     pairs = np.column_stack([rows, indices[rows, ranks]])
     return _by_query(sources, *_least(sources, targets, pairs, distances[rows, ranks], k))
 
 
 def _nearest(
-    k: int, measure: Measure, threads: int, sources: Corpus, targets: Corpus
+    k: int, formula: Formula, measure: Measure, threads: int, sources: Corpus, targets: Corpus
 ) -> tuple[Floats, Longs]:
     k = min(k, len(targets))  # a tile may hold fewer
-    matrix = partial(measured_matrix, measure=measure, threads=threads)
+    matrix = partial(formula, measure=measure, threads=threads)
     few = len(targets.distinct) < _LEAST_TREES_A_NEIGHBOUR * k or len(sources) < 16
-    if few or measure.paths == "all":
+    if few or measure.paths == "all" or formula is not measured_matrix:
         return nearest_by(matrix, sources, targets, k)
     comparison = Comparison(sources, targets, measure)
 

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Container, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, suppress
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -24,6 +25,9 @@ from tedlearn.trees.tree import Tree
 
 Executor = Any  # a `concurrent.futures.Executor`, or a `dask.distributed.Client`
 Work = Callable[[Corpus, Corpus], Any]
+
+# Serves the learners that have no executor of their own.
+lent_executor: ContextVar[Executor | None] = ContextVar("lent_executor", default=None)
 
 _TILES_A_SLOT = 2  # in flight: one running, and one ready for when it ends
 _LIGHT_BYTES = 1 << 18  # work that pickles to less travels with every tile

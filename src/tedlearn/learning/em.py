@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
@@ -15,9 +16,11 @@ from tedlearn.costs.costs import Costs, as_costs
 from tedlearn.distances.aligning import align_pairs, expect_pairs
 from tedlearn.distances.comparison import Comparison, Measure, Normalize, Paths, Variant
 from tedlearn.distances.corpus import Corpus, Trees
+from tedlearn.distances.driver import Formula
 from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.tasks import split, thread_count
 from tedlearn.distances.verbs import pairwise
+from tedlearn.distances.workers import Executor
 from tedlearn.errors import TedlearnError, check_count, check_positive
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner
@@ -108,6 +111,7 @@ class EditEM(Learner):
         variant: Variant = "tai",
         normalize: Normalize = False,
         n_jobs: int | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.paths = paths
         self.smoothing = smoothing
@@ -120,6 +124,7 @@ class EditEM(Learner):
         self.variant = variant
         self.normalize = normalize
         self.n_jobs = n_jobs
+        self.executor = executor
 
     def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from each tree and its nearest in the same class, from another of `groups`."""
@@ -130,7 +135,7 @@ class EditEM(Learner):
             costs=self.costs,
             variant=self.variant,
             normalize=self.normalize,
-            n_jobs=self.n_jobs,
+            **self._workers(),
         )
         return self._fit(data.trees, nearest_same_class(data, measure))
 
@@ -139,10 +144,9 @@ class EditEM(Learner):
         self._check_options()
         return self._fit(*index_pairs(similar))
 
-    def pairwise(self, X: Trees, Y: Trees | None = None) -> Floats:
-        """The learned distance from each tree of `X` to each of `Y`, or of `X` again."""
-        paths = "best" if self.zero_diagonal else self.paths
-        return pairwise(X, Y, paths=paths, **self._options())
+    def _distance(self) -> tuple[Measure, Formula]:
+        measure, formula = super()._distance()
+        return replace(measure, paths="best" if self.zero_diagonal else self.paths), formula
 
     def _check_options(self) -> None:
         Measure.of(self.costs, self.variant, self.paths, self.normalize)

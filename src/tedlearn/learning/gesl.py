@@ -15,23 +15,24 @@ from tedlearn.costs.costs import Costs, as_costs
 from tedlearn.distances.aligning import align_pairs
 from tedlearn.distances.alignment import Alignment
 from tedlearn.distances.batches import Alignments
-from tedlearn.distances.comparison import Normalize, Variant
-from tedlearn.distances.corpus import Corpus, Trees, as_corpora
+from tedlearn.distances.comparison import Measure, Normalize, Variant
+from tedlearn.distances.corpus import Corpus, Trees
+from tedlearn.distances.driver import Formula
 from tedlearn.distances.search import row_blocks
+from tedlearn.distances.workers import Executor
 from tedlearn.errors import TedlearnError, check_count, check_positive
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning import gesl_choice
 from tedlearn.learning.base import Learner
+from tedlearn.learning.gesl_distance import script_costs, unit_costs
 from tedlearn.learning.gesl_pairs import CountedPairs
 from tedlearn.learning.guarantees import Bound, Goodness, margin_violation, theorem_1
 from tedlearn.learning.sampling import all_pairs, sample_pairs
 from tedlearn.learning.training import TrainingSet
-from tedlearn.progress import progress
 from tedlearn.trees.convert import as_tree
 
 _GAP = 5e-4
 _MOST_CHECKS = 2_000
-_NODES_AT_ONCE = 1 << 24
 
 
 class GESL(Learner):
@@ -77,6 +78,7 @@ class GESL(Learner):
         normalize: Normalize = False,
         random_state: int = 0,
         n_jobs: int | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.beta = beta
         self.eta = eta
@@ -88,6 +90,7 @@ class GESL(Learner):
         self.normalize = normalize
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.executor = executor
 
     @classmethod
     def paper(cls, **options: Any) -> Self:
@@ -129,24 +132,6 @@ class GESL(Learner):
         )
         self.has_bound_ = False
         return self
-
-    def pairwise(self, X: Trees, Y: Trees | None = None) -> Floats:
-        """e_C from each tree of `X` to each of `Y`, or of `X` again."""
-        check_is_fitted(self)
-        sources, targets = as_corpora(X, Y)
-        out = np.empty((len(sources.distinct), len(targets.distinct)))
-        step = max(1, _NODES_AT_ONCE // max(1, int(sources.sizes.sum())))
-        with progress("Comparing trees", out.shape[1]) as advance:
-            for first in range(0, out.shape[1], step):
-                some = targets.originals[first : first + step]
-                pairs = np.column_stack(
-                    [np.tile(sources.originals, len(some)), some.repeat(len(out))]
-                )
-                scripts = self._scripts(sources, targets, pairs)
-                edit_costs = scripts.reprice(self.costs_) / scripts.normalizers
-                out[:, first : first + step] = edit_costs.reshape(len(some), len(out)).T
-                advance(step)
-        return out[np.ix_(sources.copies, targets.copies)]
 
     def align(self, a: Any, b: Any) -> Alignment:
         """The unit-cost script from `a` to `b`, priced by the learned costs."""
@@ -201,15 +186,12 @@ class GESL(Learner):
         """An unfitted copy with the beta and eta that this fit chose."""
         return super().settled().set_params(beta=self.beta_, eta=self.eta_)
 
-    def _unit_costs(self) -> Costs:
-        given = as_costs(self.costs)
-        if given.weights is None and not given.relabelings:
-            return as_costs(None)
-        return Costs(weights=given.weights, relabelings=given.relabelings)
+    def _distance(self) -> tuple[Measure, Formula]:
+        return super()._distance()[0], script_costs
 
     def _scripts(self, sources: Trees, targets: Trees, pairs: Longs | None) -> Alignments:
         options: dict[str, Any] = {"variant": self.variant, "normalize": self.normalize}
-        unit = self._unit_costs()
+        unit = unit_costs(as_costs(self.costs))
         return align_pairs(sources, targets, pairs=pairs, costs=unit, **options, n_jobs=self.n_jobs)
 
     def _solve(
@@ -222,7 +204,7 @@ class GESL(Learner):
         for name, value in [("beta", self.beta), ("eta", self.eta)]:
             if value != "auto" and (name, value) != ("eta", 0):
                 check_positive(name, value)
-        scripts, unit = self._scripts(trees, trees, indices), self._unit_costs()
+        scripts, unit = self._scripts(trees, trees, indices), unit_costs(as_costs(self.costs))
         pairs = CountedPairs(scripts, similar, unit, balanced=self.balanced, centered=self.centered)
         beta, eta = gesl_choice.choose(pairs, list(pairs.grid(self.beta, self.eta)), trials(pairs))
         found = pairs.program().solve(beta, eta, gap=_GAP, most_checks=_MOST_CHECKS)

@@ -13,6 +13,7 @@ from tedlearn.distances.comparison import Measure, Normalize, Variant
 from tedlearn.distances.corpus import Trees
 from tedlearn.distances.tasks import thread_count
 from tedlearn.distances.verbs import pairwise
+from tedlearn.distances.workers import Executor
 from tedlearn.errors import check_count
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner
@@ -78,6 +79,7 @@ class NeighborhoodCosts(Learner):
         max_steps: int = 120,
         random_state: int = 0,
         n_jobs: int | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.costs = costs
         self.variant = variant
@@ -85,6 +87,7 @@ class NeighborhoodCosts(Learner):
         self.max_steps = max_steps
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.executor = executor
 
     def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from trees and their classes. No tree is predicted from others of its group."""
