@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 import tedlearn as tl
-from tedlearn.music import BarEncoding, MelodyClassifier, NoteEncoding, demo_corpus
+from tedlearn.music import BarEncoding, BeatEncoding, MelodyClassifier, NoteEncoding, demo_corpus
 from tedlearn.music.tunes import tunes
 
 CORPUS = demo_corpus()
@@ -25,11 +25,15 @@ def performed(melody, semitones, tempo):
 def test_key_and_tempo_leave_the_answer_unchanged():
     model, draw = MelodyClassifier().fit(TRAIN, Y), random.Random(0)
     changed = [performed(each, draw.randint(-12, 12), draw.uniform(0.3, 3)) for each in QUERIES]
-    assert np.array_equal(model.predict_proba(changed), model.predict_proba(QUERIES))
+    bare, moved = zip(
+        *[(performed(each, 0, 1), each.transpose(5)) for each in QUERIES], strict=True
+    )
+    assert np.array_equal(model.predict_proba(changed), model.predict_proba(bare))
+    assert np.array_equal(model.predict_proba(moved), model.predict_proba(QUERIES))
     assert model.score(changed, TRUTH) > 0.9
 
 
-@pytest.mark.parametrize("encoding", [NoteEncoding(), BarEncoding()])
+@pytest.mark.parametrize("encoding", [NoteEncoding(), BeatEncoding(), BarEncoding()])
 def test_a_wrong_tonic_costs_nothing(encoding):
     tree, costs = encoding.tree(tunes()[0]), encoding.costs()
     misread = {tree.relabel(transposition) for transposition in costs.relabelings}

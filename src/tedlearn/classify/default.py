@@ -10,12 +10,12 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from tedlearn.classify.base import fit_learner
-from tedlearn.classify.electorate import Electorate
+from tedlearn.classify.electorate import Electorate, remembering
 from tedlearn.classify.kernel import Evidence
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
 from tedlearn.distances.corpus import Trees, as_corpus
-from tedlearn.distances.search import nearest_by
+from tedlearn.distances.search import Pairwise, nearest_by
 from tedlearn.kernels.arrays import Floats
 from tedlearn.learning.base import TreeEstimator
 from tedlearn.learning.neighborhood import NeighborhoodCosts
@@ -81,8 +81,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         data = TrainingSet.of(X, y, groups)
         self.learner_ = fit_learner(NeighborhoodCosts(**self.get_params()), data)
         self.trees_, self.classes_, self.codes_ = data.trees, data.classes, data.codes
-        self.electorate_ = Electorate.of(self.learner_, data)
-        self._calibrate(data)
+        measure = remembering(self.learner_.pairwise, data.trees)
+        self.electorate_ = Electorate.of(measure, data)
+        self._calibrate(measure, data)
         return self
 
     def predict(self, X: Trees) -> NDArray[Any]:
@@ -93,7 +94,8 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
     def predict_proba(self, X: Trees) -> Floats:
         """Each class's probability, calibrated on held-out training trees."""
         check_is_fitted(self)
-        return softmax(self.electorate_.poll(as_corpus(X))[0] * self.gain_, axis=1)
+        scores, _ = self.electorate_.poll(self.learner_.pairwise, as_corpus(X))
+        return softmax(self.gain_ * scores, axis=1)
 
     def unfamiliar(self, X: Trees) -> NDArray[np.bool_]:
         """Whether each tree lies farther from all training trees than held-out ones tend to."""
@@ -109,7 +111,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         """
         check_is_fitted(self)
         distances = self.learner_.pairwise([tree], self.electorate_.trees)[0]
-        voters, votes = self.electorate_.voters_for(distances)
+        voters, votes = self.electorate_.voters_for(self.learner_.pairwise, distances)
         scores = self.gain_ * votes.scores(distances[voters])
         best, rival = np.argsort(-scores, kind="stable")[:2]
         unusual = np.exp(-votes.decay * distances[voters]) - votes.usual_similarities
@@ -120,15 +122,15 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         leaders = self.classes_[best], self.classes_[rival]
         return Evidence(*leaders, indices, self.trees_.take(indices), contributions[order], bias)
 
-    def _calibrate(self, data: TrainingSet) -> None:
+    def _calibrate(self, measure: Pairwise, data: TrainingSet) -> None:
         """Set the gain and the radius by trees that neither the costs nor the votes have seen."""
         # The learner held out the first of these folds, and learned from the others.
         folds = islice(data.inner_folds(self.random_state), 1 if self.learner_.steps_ else None)
         rng, polls = np.random.default_rng(self.random_state), []
         for kept, held in folds:
             held = rng.permutation(held)[:_MOST_HELD_OUT]
-            rehearsal = Electorate.of(self.learner_, data.take(kept))
-            polls.append((*rehearsal.poll(data.trees.take(held)), data.codes[held]))
+            rehearsal = Electorate.of(measure, data.take(kept))
+            polls.append((*rehearsal.poll(measure, data.trees.take(held)), data.codes[held]))
         self.gain_, nearest = _USUAL_GAIN, np.zeros(0)
         if polls:
             scores, nearest, codes = map(np.concatenate, zip(*polls, strict=True))
@@ -138,5 +140,5 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
             self.radius_ = float(np.quantile(nearest, _FAMILIAR_SHARE))
         else:
             sample = data.trees.take(rng.permutation(len(data.trees))[:_MOST_HELD_OUT])
-            apart = self.learner_.pairwise(sample)
+            apart = measure(sample, sample)
             self.radius_ = float(apart[apart > 0].mean()) if apart.any() else 0.0

@@ -9,9 +9,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tedlearn.distances.corpus import Corpus
-from tedlearn.distances.search import row_blocks, smallest
+from tedlearn.distances.search import Pairwise, row_blocks, smallest
 from tedlearn.kernels.arrays import Floats, Longs
-from tedlearn.learning.base import Learner
 from tedlearn.learning.ridge import Votes, fit_votes
 from tedlearn.learning.training import TrainingSet
 from tedlearn.progress import progress
@@ -20,11 +19,19 @@ _MOST_VOTERS = 3000  # weighing them all at once takes cubic time
 _NEAREST_VOTERS = 160
 
 
+def remembering(measure: Pairwise, trees: Corpus) -> Pairwise:
+    """The same measure for subsets of `trees`, computed only once if they all vote."""
+    if len(trees.distinct) > _MOST_VOTERS:
+        return measure
+    distinct = Corpus(trees.distinct)
+    among, places = measure(distinct, distinct), {tree.flat: n for n, tree in enumerate(distinct)}
+    return lambda X, Y: among[np.ix_(*([places[tree.flat] for tree in side] for side in (X, Y)))]
+
+
 @dataclass
 class Electorate:
     """Each distinct pair of a training tree and its class, and how often it occurs."""
 
-    learner: Learner
     indices: Longs  # among the training trees
     trees: Corpus
     codes: Longs
@@ -33,38 +40,37 @@ class Electorate:
     votes: Votes | None = None  # of all the trees, unless each query has its own
 
     @classmethod
-    def of(cls, learner: Learner, data: TrainingSet) -> Electorate:
+    def of(cls, measure: Pairwise, data: TrainingSet) -> Electorate:
         """Collect the trees, and weigh their votes now if they all vote."""
         kinds = data.trees.copies * len(data.classes) + data.codes
         _, indices, repeats = np.unique(kinds, return_index=True, return_counts=True)
         trees = data.trees if len(indices) == len(kinds) else data.trees.take(indices)
-        found = cls(learner, indices, trees, data.codes[indices], repeats, len(data.classes))
+        found = cls(indices, trees, data.codes[indices], repeats, len(data.classes))
         if len(indices) <= _MOST_VOTERS:
-            found.votes = fit_votes(
-                learner.pairwise(trees), found.codes, found.class_count, repeats
-            )
+            found.votes = fit_votes(measure(trees, trees), found.codes, found.class_count, repeats)
         return found
 
-    def voters_for(self, distances: Floats) -> tuple[Longs, Votes]:
+    def voters_for(self, measure: Pairwise, distances: Floats) -> tuple[Longs, Votes]:
         """Which trees vote on a query at these distances from them all, and with what weights."""
         if self.votes is not None:
             return np.arange(len(distances)), self.votes
         voters = smallest(distances[None], _NEAREST_VOTERS)[1][0]
-        among = self.learner.pairwise(self.trees.take(voters))
+        trees = self.trees.take(voters)
+        among = measure(trees, trees)
         return voters, fit_votes(among, self.codes[voters], self.class_count, self.repeats[voters])
 
-    def poll(self, queries: Corpus) -> tuple[Floats, Floats]:
+    def poll(self, measure: Pairwise, queries: Corpus) -> tuple[Floats, Floats]:
         """Each query's score for each class, and its distance from the nearest tree."""
         distinct = Corpus(queries.distinct)
         scores, nearest = np.empty((len(distinct), self.class_count)), np.empty(len(distinct))
-        for rows, block in row_blocks(self.learner.pairwise, distinct, self.trees):
+        for rows, block in row_blocks(measure, distinct, self.trees):
             nearest[rows] = block.min(axis=1)
             if self.votes is not None:
                 scores[rows] = self.votes.scores(block)
                 continue
             with threadpool_limits(1, "blas"), progress("Voting", len(block)) as advance:
                 for row, distances in enumerate(block, rows.start):
-                    voters, votes = self.voters_for(distances)
+                    voters, votes = self.voters_for(measure, distances)
                     scores[row] = votes.scores(distances[voters])
                     advance(1)
         return scores[queries.copies], nearest[queries.copies]

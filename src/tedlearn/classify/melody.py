@@ -10,20 +10,20 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.neighbors import NeighborsClassifier
+from tedlearn.classify.default import TreeClassifier
 from tedlearn.errors import TedlearnError
 from tedlearn.learning.base import TreeEstimator
-from tedlearn.music.encodings import BarEncoding, NoteEncoding
+from tedlearn.music.encodings import BarEncoding, BeatEncoding, NoteEncoding
 from tedlearn.music.melody import Melody, as_melodies
 from tedlearn.trees.tree import Tree
 
-Encoding = NoteEncoding | BarEncoding
+Encoding = NoteEncoding | BeatEncoding | BarEncoding
 
-_ENCODINGS: dict[str, type[Encoding]] = {"notes": NoteEncoding, "bars": BarEncoding}
-
-
-def _default_classifier() -> Any:
-    return NeighborsClassifier(normalize=True)
+_ENCODINGS: dict[str, type[Encoding]] = {
+    "notes": NoteEncoding,
+    "beats": BeatEncoding,
+    "bars": BarEncoding,
+}
 
 
 def _inner_has(method: str) -> Callable[[Any], bool]:
@@ -35,11 +35,11 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
 
     Parameters
     ----------
-    classifier : any classifier of trees. If it, or its learner, has an unset option `costs`, that
-        gets the encoding's starting costs.
-    encoding : how melodies become trees: `NoteEncoding()`, the default, or `BarEncoding()`. Bars
-        are compared only if the query and most training melodies have them. A second copy of the
-        classifier, fitted on notes, answers the other queries.
+    classifier : any classifier of trees; `TreeClassifier()` by default. If it, or its learner, has
+        an unset option `costs`, that gets the encoding's starting costs.
+    encoding : how melodies become trees. The default is `BeatEncoding()`, or `NoteEncoding()` for a
+        classifier with costs of its own. Beats and bars are compared only if the query and most
+        training melodies have bars. A second copy of the classifier, on notes, answers the rest.
 
     Attributes
     ----------
@@ -65,14 +65,16 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
 
     def fit(self, X: Iterable[Melody], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from melodies and their tunes. Inner folds keep each of `groups` together."""
-        melodies, encoding = as_melodies(X), self.encoding or NoteEncoding()
+        melodies, options = as_melodies(X), self._unfitted().get_params()
+        name = "costs" if options.get("learner") is None else "learner__costs"
+        encoding = self.encoding or (NoteEncoding() if options.get(name) else BeatEncoding())
         if not isinstance(encoding, Encoding):
-            raise TedlearnError(f"encoding is a NoteEncoding or a BarEncoding, not {encoding!r}")
+            raise TedlearnError(
+                f"encoding is a NoteEncoding, BeatEncoding or BarEncoding, not {encoding!r}"
+            )
 
         def fitted(used: Encoding) -> Any:
             classifier = self._unfitted()
-            options = classifier.get_params()
-            name = "costs" if options.get("learner") is None else "learner__costs"
             # Costs given for one encoding's labels mean nothing for the other's.
             if name in options and (options[name] is None or used != encoding):
                 classifier.set_params(**{name: used.costs()})
@@ -81,9 +83,7 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
 
         barred = 2 * sum(bool(melody.bars) for melody in melodies) > len(melodies)
         self.note_classifier_ = fitted(NoteEncoding())
-        self.bar_classifier_ = (
-            fitted(encoding) if barred and isinstance(encoding, BarEncoding) else None
-        )
+        self.bar_classifier_ = fitted(encoding) if barred and encoding != NoteEncoding() else None
         self.melodies_, self.encoding_ = melodies, encoding
         self.classes_ = self.note_classifier_.classes_
         return self
@@ -136,7 +136,7 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
         return model
 
     def _unfitted(self) -> Any:
-        return _default_classifier() if self.classifier is None else clone(self.classifier)
+        return TreeClassifier() if self.classifier is None else clone(self.classifier)
 
     def _ask(self, method: str, X: Iterable[Melody]) -> NDArray[Any]:
         """Call a method of each inner classifier on its melodies, and restore their order."""

@@ -30,8 +30,10 @@ _PAIRS_A_TREE = 30  # are aligned in a step
 _RATES = {"logs": 0.04, "offset": 0.03, "spelling": 0.1, "embeddings": 0.015, "stretches": 0.05}
 _DROPOUT = 0.15
 _DAMPING = 0.1
-_STEPS_A_CHECK = 15
+_TREES_A_STEP = 10  # few trees are learned by heart in few steps
+_STEPS_A_CHECK = 20
 _PATIENCE = 3  # checks
+_STANDARD_ERRORS = 2  # by which learned costs must beat the starting ones
 _VOTING_BATCHES = 3  # how many batches' worth of trees predict the held-out ones
 _LEAST_HELD_OUT = 10
 _SOLVED = 0.03  # a held-out cross-entropy that leaves nothing to learn
@@ -123,10 +125,10 @@ class NeighborhoodCosts(Learner):
             return
         for step, costs in self._descend(start, kept, size, rng):
             gains = at_start - check(costs)
-            since_best = int(np.argmin(self.losses_[::-1]))
-            if since_best == 0 and gains.mean() > gains.std() / np.sqrt(len(gains)):
+            clear = gains.mean() > _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains))
+            if clear and self.losses_[-1] == min(self.losses_):
                 self.costs_, self.steps_ = costs, step
-            if since_best >= _PATIENCE:
+            if step - self.steps_ >= _PATIENCE * _STEPS_A_CHECK:
                 return
 
     def _descend(
@@ -135,8 +137,10 @@ class NeighborhoodCosts(Learner):
         """Take the steps, and yield the costs that are to be checked."""
         parameters, threads = Parameters(start.costs, data.trees, rng), thread_count(self.n_jobs)
         descent = _Adam(parameters.first)
-        with progress("Learning costs", self.max_steps) as advance:
-            for step in range(1, self.max_steps + 1):
+        steps = min(self.max_steps, len(data.codes) // _TREES_A_STEP)
+        aligned = _PAIRS_A_TREE * min(size, len(data.codes)) / _effort(start.costs)
+        with progress("Learning costs", steps) as advance:
+            for step in range(1, steps + 1):
                 batch, logs = data.take(_draw(data.codes, size, rng)), descent.point["logs"]
                 awake = (rng.random(logs.shape) > _DROPOUT) / (1 - _DROPOUT)
                 point = descent.point | {"logs": logs * awake}
@@ -144,13 +148,13 @@ class NeighborhoodCosts(Learner):
                 distances = self._distances(batch.trees, None, measure.costs)
                 groups = np.arange(len(distances)) if batch.groups is None else batch.groups
                 by_distance = left_out_slopes(distances, batch.codes, groups)
-                pairs, slopes = sample_pairs(by_distance, _PAIRS_A_TREE * len(distances), rng)
+                pairs, slopes = sample_pairs(by_distance, aligned, rng)
                 by_cost = cost_slopes(batch.trees, pairs, slopes, measure, threads)
                 gradient = parameters.gradient(point, batch.trees, by_cost)
                 gradient["logs"] *= awake
-                descent.step(gradient, pace=min(1, 2 - 2 * step / (self.max_steps + 1)))
+                descent.step(gradient, pace=min(1, 2 - 2 * step / (steps + 1)))
                 advance(1)
-                if step % _STEPS_A_CHECK == 0 or step == self.max_steps:
+                if step % _STEPS_A_CHECK == 0 or step == steps:
                     yield step, parameters.costs(descent.average)
 
     def _distances(self, X: Trees, Y: Trees | None, costs: Costs) -> Floats:
@@ -181,8 +185,13 @@ class _Adam:
 
 def _batch_size(data: TrainingSet, costs: Costs) -> int:
     """Fewer trees where they are large or tried under many relabelings, to bound a step's time."""
-    nodes = data.trees.sizes.mean() * np.sqrt(max(1, len(costs.relabelings)))
+    nodes = data.trees.sizes.mean() * _effort(costs)
     return int(np.clip(_BATCH_NODES / nodes, *_BATCH_TREES))
+
+
+def _effort(costs: Costs) -> float:
+    """Trying each relabeling takes as long as trees this many times larger would."""
+    return np.sqrt(max(1, len(costs.relabelings)))
 
 
 def _draw(codes: Longs, count: int, rng: np.random.Generator) -> Longs:

@@ -19,7 +19,7 @@ class CostSlopes(NamedTuple):
     substitutions: Floats  # for each source label and the target label beside it
 
 
-def sample_pairs(slopes: Floats, count: int, rng: np.random.Generator) -> tuple[Longs, Floats]:
+def sample_pairs(slopes: Floats, count: float, rng: np.random.Generator) -> tuple[Longs, Floats]:
     """About `count` pairs, drawn by their slopes' sizes, and slopes that stand for all pairs."""
     folded = np.triu(slopes + slopes.T, 1)
     chances = np.minimum(1, np.abs(folded) * (count / (np.abs(folded).sum() or 1.0)))

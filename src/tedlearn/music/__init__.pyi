@@ -3,6 +3,7 @@ import tedlearn.classify.melody
 from .demo import DemoCorpus as DemoCorpus
 from .demo import demo_corpus as demo_corpus
 from .encodings import BarEncoding as BarEncoding
+from .encodings import BeatEncoding as BeatEncoding
 from .encodings import NoteEncoding as NoteEncoding
 from .files import SUFFIXES as SUFFIXES
 from .files import read as read

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import product, repeat
 
 import numpy as np
 
 from tedlearn.costs.costs import Costs
 from tedlearn.costs.weights import AttributeWeights
 from tedlearn.music.melody import Melody, check_melody
+from tedlearn.music.meter import divide_bars, onset_levels
 from tedlearn.music.tonic import guess_tonic
 from tedlearn.music.trees import LABELS, note_lengths, to_tree, under_root
 from tedlearn.trees.tree import Tree
@@ -16,6 +17,7 @@ from tedlearn.trees.tree import Tree
 _LENGTHS = ("short", "medium", "long")
 _LENGTH_EDGES = (0.75, 1.5)  # times the average note
 _MOVES = ("down", "level", "up")
+_BEATS = ("strong", "weak", "off")  # the start of a bar, of a first division of it, or neither
 _NOTE_KINDS = np.array(list(product(range(12), range(len(_LENGTHS)), range(len(_MOVES)))))
 
 
@@ -42,6 +44,26 @@ class NoteEncoding:
     def costs(self) -> Costs:
         """Return costs under which a near miss is cheap and a long note counts for more."""
         return _note_costs()
+
+
+@dataclass(frozen=True)
+class BeatEncoding:
+    """The trees of `NoteEncoding`, whose labels also say how strong a beat each note starts on.
+
+    >>> BeatEncoding().tree(Melody([(0, 1, 67), (1, 1, 71)], [(0, 2, 4)])).labels
+    ('-', '0 medium level strong', '4 medium up weak')
+    """
+
+    def tree(self, melody: Melody) -> Tree:
+        """Return the melody's tree. Without bars, every beat is weak."""
+        notes = NoteEncoding().tree(melody)
+        levels = onset_levels(melody, divide_bars(melody, 1), 1) if melody.bars else repeat(1)
+        labels = map("{} {}".format, notes.labels[1:], map(_BEATS.__getitem__, levels))
+        return under_root(list(labels), [1] * (notes.size - 1), notes.attributes["duration"][1:])
+
+    def costs(self) -> Costs:
+        """Return costs under which each step in pitch, length, direction or beat is cheap."""
+        return _beat_costs()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,4 +111,22 @@ def _note_costs() -> Costs:
         matrix,
         weights=AttributeWeights("duration", power=0.5),
         relabelings=[dict(zip(labels, each, strict=True)) for each in shifted],
+    )
+
+
+@cache
+def _beat_costs() -> Costs:
+    notes = _note_costs()
+    kinds = np.array([(*kind, beat) for kind in _NOTE_KINDS for beat in range(len(_BEATS))])
+    semitones, *others = np.abs(kinds[:, None] - kinds).T
+    steps = np.minimum(semitones, 12 - semitones).clip(max=2) + sum(others)
+    matrix = np.pad(0.3 * steps, (1, 0), constant_values=1)
+    matrix[0, 0] = 0
+    relabelings = [
+        {f"{old} {beat}": f"{each[old]} {beat}" for old in notes.labels for beat in _BEATS}
+        for each in notes.relabelings
+        if isinstance(each, dict)
+    ]
+    return Costs.from_matrix(
+        list(relabelings[0]), matrix, weights=notes.weights, relabelings=relabelings
     )
