@@ -35,8 +35,7 @@ _STEPS_A_CHECK = 20
 _PATIENCE = 3  # checks
 _STANDARD_ERRORS = 2  # by which learned costs must beat the starting ones
 _VOTING_BATCHES = 3  # how many batches' worth of trees predict the held-out ones
-_LEAST_HELD_OUT = 10
-_SOLVED = 0.03  # a held-out cross-entropy that leaves nothing to learn
+_LEAST_MISTAKES = 6  # on held-out trees; mending fewer could never be told from luck
 
 
 class NeighborhoodCosts(Learner):
@@ -100,7 +99,7 @@ class NeighborhoodCosts(Learner):
         kept, held = next(data.inner_folds(self.random_state), (nobody, nobody))
         self.costs_, self.steps_, self.losses_ = as_costs(self.costs), 0, []
         self.trees_, self.held_out_ = data.trees, held
-        if self.max_steps and len(held) >= _LEAST_HELD_OUT:
+        if self.max_steps and len(held) >= _LEAST_MISTAKES:
             # Its small matrices gain nothing from threads, which would change their rounding.
             with threadpool_limits(1, user_api="blas"):
                 self._learn(start, data.take(kept), data.take(held))
@@ -112,19 +111,19 @@ class NeighborhoodCosts(Learner):
         voters = kept.take(_draw(kept.codes, _VOTING_BATCHES * size, rng))
         held = held.take(rng.permutation(len(held.codes))[: _VOTING_BATCHES * size])
 
-        def check(costs: Costs) -> Floats:
+        def check(costs: Costs) -> tuple[Floats, int]:
             among = self._distances(voters.trees, None, costs)
             votes = fit_votes(among, voters.codes, len(kept.classes))
             scores = votes.scores(self._distances(held.trees, voters.trees, costs))
             losses = log_losses(scores, held.codes)
             self.losses_.append(float(losses.mean()))
-            return losses
+            return losses, int(np.count_nonzero(scores.argmax(axis=1) != held.codes))
 
-        at_start = check(start.costs)
-        if at_start.mean() < _SOLVED:
+        at_start, mistakes = check(start.costs)
+        if mistakes < _LEAST_MISTAKES:
             return
         for step, costs in self._descend(start, kept, size, rng):
-            gains = at_start - check(costs)
+            gains = at_start - check(costs)[0]
             clear = gains.mean() > _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains))
             if clear and self.losses_[-1] == min(self.losses_):
                 self.costs_, self.steps_ = costs, step
