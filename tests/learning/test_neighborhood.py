@@ -80,7 +80,8 @@ def test_slopes_match_refitting_without_each_group(monkeypatch):
     nudge = 1e-6 * rng.normal(size=distances.shape)
     nudge += nudge.T
     change = (loss(distances + nudge) - loss(distances - nudge)) / 2
-    assert np.vdot(ridge.left_out_slopes(distances, codes, groups), nudge) == pytest.approx(change)
+    slopes = ridge.left_out_slopes(distances, codes, groups)
+    assert np.vdot(slopes, nudge) == pytest.approx(change, rel=1e-3)
 
 
 def test_sampled_pairs_stand_for_all_pairs():

@@ -20,11 +20,12 @@ from tedlearn.kernels.arrays import Floats
 from tedlearn.learning.base import TreeEstimator
 from tedlearn.learning.neighborhood import NeighborhoodCosts
 from tedlearn.learning.ridge import fit_gain
-from tedlearn.learning.training import TrainingSet
+from tedlearn.learning.training import TrainingSet, sample_by_class
 
 _USUAL_GAIN = 6.0  # where there are too few trees to hold any out
-_FAMILIAR_SHARE = 0.98  # of held-out trees
+_FAMILIAR_SHARE = 0.98  # of the held-out trees that were recognised
 _LEAST_FOR_A_RADIUS = 10
+_SHORT_OF_STRANGERS = 0.9
 _MOST_HELD_OUT = 600
 
 
@@ -135,10 +136,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         if polls:
             scores, nearest, codes = map(np.concatenate, zip(*polls, strict=True))
             self.gain_ = fit_gain(scores, codes)
-        nearest = nearest[nearest > 0]  # a repeated tree says nothing about new ones
+            # Neither a repeat nor a mistake shows how far a new tree lies from its own class.
+            nearest = nearest[(nearest > 0) & (scores.argmax(axis=1) == codes)]
         if len(nearest) >= _LEAST_FOR_A_RADIUS:
             self.radius_ = float(np.quantile(nearest, _FAMILIAR_SHARE))
-        else:
-            sample = data.trees.take(rng.permutation(len(data.trees))[:_MOST_HELD_OUT])
-            apart = measure(sample, sample)
-            self.radius_ = float(apart[apart > 0].mean()) if apart.any() else 0.0
+        else:  # Too few examples of a class: stay short of where other classes begin.
+            sample = data.take(sample_by_class(data.codes, _MOST_HELD_OUT, rng)[:_MOST_HELD_OUT])
+            strangers = sample.codes[:, None] != sample.codes
+            apart = np.where(strangers, measure(sample.trees, sample.trees), np.inf).min(axis=1)
+            self.radius_ = _SHORT_OF_STRANGERS * float(np.median(apart))

@@ -82,4 +82,6 @@ class Electorate:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Electorate:
         """Undo `to_record`."""
-        return cls(**record | {"votes": record["votes"] and Votes(**record["votes"])})
+        found = cls(**record)
+        found.votes = record["votes"] and Votes(**record["votes"])
+        return found

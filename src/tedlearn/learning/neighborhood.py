@@ -34,7 +34,7 @@ _TREES_A_STEP = 10  # few trees are learned by heart in few steps
 _STEPS_A_CHECK = 20
 _PATIENCE = 3  # checks
 _STANDARD_ERRORS = 2  # by which learned costs must beat the starting ones
-_VOTING_BATCHES = 3  # how many batches' worth of trees predict the held-out ones
+_VOTING_BATCHES = 2  # how many batches' worth of trees predict the held-out ones
 _LEAST_MISTAKES = 6  # on held-out trees; mending fewer could never be told from luck
 
 
@@ -56,8 +56,7 @@ class NeighborhoodCosts(Learner):
     ----------
     costs_ : ordinary `Costs`, to use with this learner's `variant` and `normalize`.
     steps_ : how many steps led to them; 0 if they are the starting costs.
-    held_out_ : the indices of the trees that no step saw.
-    losses_ : their cross-entropy at the start and at each check.
+    losses_ : the held-out trees' cross-entropy at the start and at each check.
 
     >>> trees = [f"(S (V {verb}) (N n{n}))" for verb in ("is", "was") for n in range(30)]
     >>> learner = NeighborhoodCosts().fit(trees, ["now"] * 30 + ["then"] * 30)
@@ -67,7 +66,6 @@ class NeighborhoodCosts(Learner):
 
     recorded: ClassVar[dict[str, str]] = Learner.recorded | {
         "steps": "steps_",
-        "held_out": "held_out_",
         "losses": "losses_",
     }
 
@@ -97,8 +95,8 @@ class NeighborhoodCosts(Learner):
         data = TrainingSet.of(X, y, groups)
         nobody = np.zeros(0, np.int64)
         kept, held = next(data.inner_folds(self.random_state), (nobody, nobody))
-        self.costs_, self.steps_, self.losses_ = as_costs(self.costs), 0, []
-        self.trees_, self.held_out_ = data.trees, held
+        self.costs_, self.steps_, self.losses_ = as_costs(self.costs), 0, list[float]()
+        self.trees_ = data.trees
         if self.max_steps and len(held) >= _LEAST_MISTAKES:
             # Its small matrices gain nothing from threads, which would change their rounding.
             with threadpool_limits(1, user_api="blas"):
@@ -157,7 +155,9 @@ class NeighborhoodCosts(Learner):
                     yield step, parameters.costs(descent.average)
 
     def _distances(self, X: Trees, Y: Trees | None, costs: Costs) -> Floats:
-        return pairwise(X, Y, **self._options() | {"costs": costs})
+        options = self._options()
+        options["costs"] = costs
+        return pairwise(X, Y, **options)
 
 
 class _Adam:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import ne
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -27,15 +28,15 @@ _MOST_SYMBOLS = 5000
 _ATTRIBUTE_RANGES = 8
 _DIMENSIONS = 8
 _MOST_CHARACTERS = 100
-_OFFSET = 1.0
-_SPELLING = 2.0
+# Uniform substitutions begin dearer, unless spelled alike. From cheap ones, descent goes astray.
+_OFFSET, _SPELLING = 1.0, 2.0
 _LARGEST_TABLE = 1000  # labels
 
 
 class Parameters:
     """Maps a point to costs, and slopes of those costs back to the point.
 
-    `first` is the point at which the costs are, all but exactly, the starting ones.
+    Descent begins at `first`.
     """
 
     def __init__(self, start: Costs, trees: Corpus, rng: np.random.Generator) -> None:
@@ -64,7 +65,7 @@ class Parameters:
         """The slopes at a point, given those of its costs on some trees."""
         logs, cells = point["logs"], np.concatenate(list(map(self.weights.cells, trees.distinct)))
         by_sum = slopes.nodes * (1 - np.tanh(logs.take(cells).sum(axis=1) / LOG_BOUND) ** 2)
-        by_cell = np.bincount(cells.ravel(), by_sum.repeat(cells.shape[1]), logs.size)
+        by_cell = np.bincount(cells.ravel(), by_sum.repeat(cells.shape[1]), logs.size).astype(float)
         return {"logs": by_cell.reshape(logs.shape), **self.substitutions.gradient(point, slopes)}
 
 
@@ -102,9 +103,10 @@ class _StretchedVectors(_Kept):
 
 
 class _Embedded(_Kept):
-    """Starting costs, each scaled by 2 sigmoid(offset - the product of its labels' embeddings).
+    """Starting costs, each scaled by 2 sigmoid(offset - how alike its two labels are).
 
-    The product is averaged over the relabelings, so that all of them share what is learned.
+    Labels are alike by their spelling, and by the product of their embeddings. That product is
+    averaged over the relabelings, so that all of them share what is learned.
     """
 
     def __init__(
@@ -121,7 +123,6 @@ class _Embedded(_Kept):
         self.start = Substitutions(start.unequal, start.equal, labels)
         self.images = np.array([self._rows(_image(labels, each)) for each in relabelings or [{}]])
         embeddings = rng.normal(scale=0.1, size=(len(labels), _DIMENSIONS))
-        # A zero embedding only ever gets the slope of its products, which rare labels must not.
         self.embedded = np.array([[counts[label] >= _LEAST_TREES] for label in labels])
         self.first = {
             "offset": np.full(1, _OFFSET * start.is_uniform),
@@ -130,22 +131,24 @@ class _Embedded(_Kept):
         }
 
     def at(self, point: Point) -> Substitutions:
-        factors = 2 * self._sigmoids(point)
+        spread = self._spread(point)
+        factors = 2 * self._sigmoid(point, self.likeness, spread @ spread.T)
         dense = self.table * factors[:-1, :-1]
         np.fill_diagonal(dense, self.table.diagonal())
         return replace(self.start, unequal=self.start.unequal * factors[-1, -1], dense=dense)
 
     def gradient(self, point: Point, slopes: CostSlopes) -> Point:
-        sigmoids, unequal = self._sigmoids(point), np.not_equal(slopes.sources, slopes.targets)
-        by_pair, places = np.zeros_like(sigmoids), map(self._rows, (slopes.sources, slopes.targets))
-        np.add.at(by_pair, tuple(places), slopes.substitutions * unequal)
-        by_pair *= 1 - sigmoids
-        by_spread = -(by_pair + by_pair.T)[:-1] @ self._spread(point) / len(self.images)
-        by_embedding = np.zeros((len(sigmoids), _DIMENSIONS))
+        x, y, spread = self._rows(slopes.sources), self._rows(slopes.targets), self._spread(point)
+        products = np.einsum("ij,ij->i", spread[x], spread[y])
+        by_pair = slopes.substitutions * list(map(ne, slopes.sources, slopes.targets))
+        by_pair *= 1 - self._sigmoid(point, self.likeness[x, y], products)
+        table = coo_array((by_pair, (x, y)), shape=self.likeness.shape)
+        by_spread = -(table @ spread + table.T @ spread)[:-1] / len(self.images)
+        by_embedding = np.zeros((len(spread), _DIMENSIONS))
         np.add.at(by_embedding, self.images.T, by_spread.reshape(*self.images.T.shape, _DIMENSIONS))
         return {
             "offset": by_pair.sum().reshape(1),
-            "spelling": -np.vdot(by_pair, self.likeness).reshape(1),
+            "spelling": -np.vdot(by_pair, self.likeness[x, y]).reshape(1),
             "embeddings": by_embedding[:-1] * self.embedded,
         }
 
@@ -160,10 +163,8 @@ class _Embedded(_Kept):
         rows = np.pad(self.images.T, ((0, 1), (0, 0)), constant_values=-1)
         return padded[rows].reshape(len(padded), -1)
 
-    def _sigmoids(self, point: Point) -> Floats:
-        spread = self._spread(point)
-        products = spread @ spread.T / len(self.images)
-        return expit(point["offset"] - point["spelling"] * self.likeness - products)
+    def _sigmoid(self, point: Point, likeness: Floats, products: Floats) -> Floats:
+        return expit(point["offset"] - point["spelling"] * likeness - products / len(self.images))
 
 
 def _likeness(labels: Sequence[str]) -> Floats:

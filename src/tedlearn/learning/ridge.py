@@ -6,7 +6,6 @@ An edit distance gives no true kernel, so the directions with a negative eigenva
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import eigh
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
@@ -40,7 +39,7 @@ def fit_votes(
     decay, (targets, priors) = _decay(distances), _targets(codes, class_count)
     roots = np.sqrt(np.ones(len(codes)) if repeats is None else repeats)[:, None]
     similarities = np.exp(-decay * distances)
-    values, vectors = _spectrum((similarities * roots * roots.T).astype(np.float32))
+    values, vectors = _spectrum(similarities * roots * roots.T)
     kept = np.searchsorted(values, _LEAST_EIGENVALUE)
     values, vectors = values[kept:, None], vectors[:, kept:] * roots
     weights = vectors @ (vectors.T @ targets / (values + _RIDGE))
@@ -95,5 +94,6 @@ def _targets(codes: Longs, class_count: int) -> tuple[Floats, Floats]:
     return (codes[:, None] == np.arange(class_count)) - priors, priors
 
 
-def _spectrum(similarities: NDArray[np.floating]) -> tuple[Floats, Floats]:
-    return eigh((similarities + similarities.T) / 2, driver="evd", overwrite_a=True)
+def _spectrum(similarities: Floats) -> tuple[Floats, Floats]:
+    single = similarities.astype(np.float32)  # twice as fast, and the ridge hides its rounding
+    return eigh((single + single.T) / 2, driver="evd", overwrite_a=True)

@@ -70,7 +70,7 @@ def cost_slopes(
         own = side.costs * alone.repeat(np.diff(side.starts))
         own += np.bincount(nodes, paid * pays - matched * side.costs[nodes], len(own))
         by_node += own.reshape(-1, len(by_node)).sum(axis=0)  # over the relabelings
-    return CostSlopes(by_node, x, y, np.bincount(kind, paid, len(kinds)))
+    return CostSlopes(by_node, x, y, np.bincount(kind, paid, len(kinds)).astype(float))
 
 
 def _normalizer_shares(deleted: Floats, inserted: Floats, measure: Measure) -> Floats:
