@@ -19,6 +19,7 @@ from tedlearn.classify.neighbors import vote_shares
 from tedlearn.distances.search import smallest
 
 KS = [1, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200]
+TICKS = [1, 2, 5, 10, 20, 50, 100, 200]
 LAMBDAS = [0.99, 0.9, 0.5, 0.1]
 ALGORITHMS = {"Viterbi EM": {"weigh_scripts": True}, "all-paths EM": {"paths": "all"}}
 UNIT, START = "unit costs", "C_u(3), not adapted"
@@ -99,7 +100,7 @@ def draw(path: Path, curves: dict, series_of) -> None:
         for (name, label), (colour, marker) in zip(series_of(algorithm), styles, strict=False):
             panel.plot(KS, curves[name], marker=marker, color=colour, markersize=4, label=label)
         panel.set(xscale="log", xlabel="neighbours, k", title=algorithm)
-        panel.set_xticks(KS, map(str, KS))
+        panel.set_xticks(TICKS, map(str, TICKS))
         panel.minorticks_off()
         panel.grid(axis="y", color="0.9")
         panel.spines[["top", "right"]].set_visible(False)
