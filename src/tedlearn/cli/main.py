@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tedlearn.cli import comparing, converting, evaluating, predicting, reporting, training
+from tedlearn.cli import comparing, converting, demo, evaluating, predicting, reporting, training
 from tedlearn.cli.output import say
 from tedlearn.errors import TedlearnError
 
@@ -44,6 +44,7 @@ def main() -> None:
 
 
 for command in (
+    demo.demo,
     evaluating.evaluate,
     training.train,
     predicting.predict,
