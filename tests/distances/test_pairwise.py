@@ -35,6 +35,12 @@ def test_gains_that_just_fit_a_byte_and_just_do_not():
     assert np.array_equal(tl.pairwise(trees), one_by_one(trees, trees))
 
 
+def test_a_rare_pair_that_overflows_its_byte_is_redone():
+    trees = random_trees(0, 60) + random_trees(1, 3, (150, 250), "a")
+    assert np.array_equal(tl.pairwise(trees), one_by_one(trees, trees))
+    assert np.array_equal(tl.pairwise(trees, list(trees)), one_by_one(trees, trees))
+
+
 @pytest.mark.parametrize("costs", [None, REAL])
 def test_trees_too_large_to_pack_mix_with_small_ones(costs):
     comb = tl.Tree("a")

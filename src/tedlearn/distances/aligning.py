@@ -29,7 +29,7 @@ def align(a: Any, b: Any, *, costs: Costs | None = None, variant: Variant = "tai
     """
     a, b = as_tree(a), as_tree(b)
     if solved := solve_small(a, b, costs, variant, False, True):
-        return Alignment(a, b, solved[0], matched_pairs(solved[1][: a.size]), as_costs(costs))
+        return Alignment(a, b, solved[0], matched_pairs(solved[1].tolist()), as_costs(costs))
     return align_pairs([a], [b], costs=costs, variant=variant, n_jobs=1)[0]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from tedlearn.distances.workspace import Flag, Needs, aligned, allocate, check_memory
 from tedlearn.kernels.arrays import Floats, Ints, Job, Longs, Shapes, Work
-from tedlearn.kernels.cells import ONE_REAL, REALS, WORDS, lanes_of, number_type
+from tedlearn.kernels.cells import MANY_WORDS, ONE_REAL, REALS, lanes_of, number_type
 from tedlearn.kernels.heavy_path_ends import finish_pair, match_roots
 from tedlearn.kernels.heavy_paths import SIZE, Paths, Tables, match_subtrees
 from tedlearn.kernels.lanes import Cell
@@ -36,8 +36,8 @@ def solve_hard_pair(
 
     work = allocate(ONE_REAL, Needs(n, m, m + 1, 0, traced, n * m), stop)
     whole = match_roots(ONE_REAL, job, work, source, target)
-    fits = whole and work.deleted[0] + work.inserted[0] <= np.iinfo(number_type(WORDS)).max
-    work.rows[0] = _best_gain(WORDS if fits else REALS, work, a, b)
+    fits = whole and work.deleted[0] + work.inserted[0] <= np.iinfo(number_type(MANY_WORDS)).max
+    work.rows[0] = _best_gain(MANY_WORDS if fits else REALS, work, a, b)
     partners = np.empty(n if trace else 0, np.int32)
     distance = finish_pair(ONE_REAL, job, work, source, target, partners)
     return distance, partners if trace else None

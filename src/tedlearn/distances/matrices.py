@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from tedlearn.distances.comparison import Comparison, Measure
-from tedlearn.distances.corpus import Corpus, starts_of
+from tedlearn.distances.corpus import Corpus, ranges, starts_of
 from tedlearn.distances.packing import pack_trees
 from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
 from tedlearn.distances.workspace import Flag, Needs, allocate, column_counts, row_counts
-from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Packs
+from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Matrix, Packs
 from tedlearn.kernels.cells import BYTES, REALS, SUMS, WORDS, lanes_of, number_type
 from tedlearn.kernels.lanes import Cell
 from tedlearn.kernels.packed import measure_packs
@@ -20,6 +20,8 @@ from tedlearn.kernels.packed import measure_packs
 _LEAST_PACKED_PAIRS = 1_000
 _LEAST_PACKED_TARGETS = 4
 MOST_PACKED_COLUMNS = 10_000  # of one tree; rows of wider packs would fall out of every cache
+_MOST_PACKED_ROWS = 600
+_RARE = 0.03
 _PAIRS_AT_ONCE = 1 << 20
 
 
@@ -35,6 +37,7 @@ def measured_matrix(sources: Corpus, targets: Corpus, measure: Measure, threads:
     order = np.flatnonzero(~loose_sources)
     if symmetric and groups:
         order = np.concatenate([packs.members[packs.members != GHOST] for _, packs in groups])
+    matrix = Matrix(out, order.astype(np.int64), sources.originals, targets.originals, symmetric)
     tasks: list[Task] = []
     job = comparison.tabulated(threads) if groups else comparison.job
     first_member = 0
@@ -43,15 +46,12 @@ def measured_matrix(sources: Corpus, targets: Corpus, measure: Measure, threads:
         counts = np.count_nonzero(packs.members != GHOST, axis=1) * symmetric
         firsts = first_member + counts.cumsum() - counts
         first_member += counts.sum()
-        filler = _Filler(comparison, job, cell, packs, order.astype(np.int64), symmetric, out)
-        tasks += filler.tasks(firsts, threads)
+        tasks += _pack_tasks(job, cell, packs, firsts, matrix, threads)
     run_tasks(tasks, threads, "Comparing trees")
 
     for pairs in _loose_pairs(loose_sources, loose_targets, symmetric):
         _fill_pairs(comparison, pairs, symmetric, threads, out)
-    if measure.paths == "all":
-        overflowed = np.isneginf(out[np.ix_(sources.originals, targets.originals)])
-        _fill_pairs(comparison, np.argwhere(overflowed), symmetric, threads, out)
+    _redo_overflows(comparison, symmetric, threads, out)
     fill_repeats(sources, targets, out)
     if measure.cutoff < np.inf:
         out[out > measure.cutoff] = np.inf
@@ -70,7 +70,10 @@ def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]
     as_given, as_mirrored = steps.sum(axis=1, dtype=np.float64) * columns.sum(axis=1)
     mirrored = bool(as_mirrored < as_given or comparison.measure.paths == "all")
     loose_sources = steps[int(mirrored)] > MOST_PACKED_COLUMNS
+    loose_sources |= row_counts(job.sources, job.selkow)[int(mirrored)] > _MOST_PACKED_ROWS
     loose_targets = columns[int(mirrored)] > MOST_PACKED_COLUMNS
+    if comparison.sources is targets:
+        loose_targets = loose_sources
     pairs = len(job.deletions.totals) * len(job.insertions.totals)
     if (
         pairs < _LEAST_PACKED_PAIRS
@@ -80,6 +83,10 @@ def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]
         return [], loose_sources, np.ones_like(loose_targets)
     groups, waiting = [], ~loose_targets
     for cell, most_nodes in _cells(comparison):
+        # An overflow takes two large trees. Where such pairs are rare, redoing some costs less.
+        large = [np.mean(each.sizes > most_nodes) for each in (comparison.sources, targets)]
+        if large[0] * large[1] < _RARE:
+            most_nodes *= 2
         trees = np.flatnonzero(waiting & (targets.sizes <= most_nodes))
         waiting[trees] = False
         if len(trees):
@@ -104,65 +111,34 @@ def _cells(comparison: Comparison) -> Iterator[tuple[Cell, float]]:
         given = np.array([*indels, costs.substitute.equal, costs.substitute.unequal])
         if gains.min() >= 0 and given.max() < 2**16 and not (given % 1).any():
             for cell in (BYTES, WORDS):
-                yield cell, np.iinfo(number_type(cell)).max // max(gains.max(), 1)
+                yield cell, (np.iinfo(number_type(cell)).max - 1) // max(gains.max(), 1)
     yield REALS, np.inf
 
 
-class _Filler:
-    """Fills the columns of one group of packs."""
+def _pack_tasks(
+    job: Job, cell: Cell, packs: Packs, firsts: Longs, matrix: Matrix, threads: int
+) -> list[Task]:
+    """Cut the work into strips of one pack and some sources, from each pack's first source on."""
+    way, sources = int(packs.mirrored), matrix.sources
+    widths, columns = np.diff(packs.shapes.starts), column_counts(packs.shapes, job.selkow)[0]
+    rows = int(row_counts(job.sources, job.selkow)[way, sources].max())
+    relabelings = len(job.deletions.totals) // len(matrix.rows)
+    done = starts_of(column_counts(job.sources, job.selkow)[way, sources] * relabelings)
+    cells = (done[-1] - done[firsts]) * columns.astype(np.float64)
+    each = task_cells(cells.sum(), threads)
 
-    def __init__(
-        self,
-        comparison: Comparison,
-        job: Job,
-        cell: Cell,
-        packs: Packs,
-        sources: Longs,
-        symmetric: bool,
-        out: Floats,
-    ) -> None:
-        self.job = job
-        self.comparison, self.cell, self.packs, self.sources = comparison, cell, packs, sources
-        self.symmetric, self.out = symmetric, out
-        self.places = comparison.sources.originals, comparison.targets.originals
-        self.columns = column_counts(packs.shapes, job.selkow)[0]
-        self.steps = column_counts(job.sources, job.selkow)[int(packs.mirrored), sources]
-        self.rows = int(row_counts(job.sources, job.selkow)[int(packs.mirrored), sources].max())
+    pieces = np.ceil(cells / each).astype(np.int64)
+    owners, piece = np.arange(len(cells)).repeat(pieces), ranges(np.zeros_like(pieces), pieces)
+    left = len(sources) - firsts[owners]
+    ends = [firsts[owners] + left * (piece + end) // pieces[owners] for end in (0, 1)]
+    strips, costs = np.column_stack([owners, *ends]), cells[owners] / pieces[owners]
 
-    def tasks(self, firsts: Longs, threads: int) -> list[Task]:
-        """Cut the work into strips of one pack and some sources, and group the strips."""
-        done = starts_of(self.steps * self.comparison.relabelings)
-        cells = (done[-1] - done[firsts]) * self.columns.astype(np.float64)
-        each = task_cells(cells.sum(), threads)
+    def run(part: slice, stop: Flag) -> None:
+        width, length = int(widths[owners[part]].max()), int(columns[owners[part]].max())
+        work = allocate(cell, Needs(0, width, length, rows, length * rows, 0), stop)
+        measure_packs(cell, job, work, packs, strips[part], matrix)
 
-        pieces = np.ceil(cells / each).astype(np.int64)
-        packs = np.arange(len(cells)).repeat(pieces)
-        piece = np.arange(len(packs)) - (pieces.cumsum() - pieces)[packs]
-        left = len(self.sources) - firsts[packs]
-        ends = [firsts[packs] + left * (piece + end) // pieces[packs] for end in (0, 1)]
-        strips = np.column_stack([packs, *ends])
-        costs = cells[packs] / pieces[packs]
-        return [
-            Task(costs[run].sum(), partial(self.run, strips[run])) for run in split(costs, each)
-        ]
-
-    def run(self, strips: Longs, stop: Flag) -> None:
-        packs = strips[:, 0]
-        width = int(np.diff(self.packs.shapes.starts)[packs].max())
-        columns = int(self.columns[packs].max())
-        needs = Needs(0, width, columns, self.rows, columns * self.rows, 0)
-        work, job = allocate(self.cell, needs, stop), self.job
-        measure_packs(
-            self.cell,
-            job,
-            work,
-            self.packs,
-            strips,
-            self.sources,
-            self.places,
-            self.symmetric,
-            self.out,
-        )
+    return [Task(costs[part].sum(), partial(run, part)) for part in split(costs, each)]
 
 
 def _loose_pairs(loose_sources: Flag, loose_targets: Flag, symmetric: bool) -> Iterator[Longs]:
@@ -190,6 +166,19 @@ def _fill_pairs(
     out[rows, columns] = distances = pair_distances(comparison, pairs, threads)
     if symmetric:
         out[columns, rows] = distances
+
+
+def _redo_overflows(comparison: Comparison, symmetric: bool, threads: int, out: Floats) -> None:
+    """Sums can overflow anywhere, and whole numbers only between two trees of some size."""
+    least = 0 if comparison.measure.paths == "all" else next(_cells(comparison))[1]
+    sources, targets = (
+        np.flatnonzero(each.sizes > least) for each in (comparison.sources, comparison.targets)
+    )
+    rows, columns = comparison.sources.originals[sources], comparison.targets.originals[targets]
+    source, target = np.nonzero(np.isneginf(out[np.ix_(rows, columns)]))
+    if len(source):
+        pairs = np.column_stack([sources[source], targets[target]])
+        _fill_pairs(comparison, pairs, symmetric, threads, out)
 
 
 def fill_repeats(sources: Corpus, targets: Corpus, out: Any) -> None:

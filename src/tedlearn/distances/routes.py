@@ -14,7 +14,7 @@ from tedlearn.distances.pair_lists import (
     plan_pairs,
     run_pairs,
 )
-from tedlearn.distances.similar_pairs import least_band_cells, solve_similar_pair
+from tedlearn.distances.similar_pairs import FIRST_REACH, band_cells, solve_similar_pair
 from tedlearn.distances.tasks import Task, run_tasks
 from tedlearn.distances.workspace import Flag
 from tedlearn.kernels.arrays import Floats, Ints, Job, Longs, Work
@@ -22,7 +22,7 @@ from tedlearn.kernels.cells import ONE_REAL
 from tedlearn.kernels.pairs import match_pairs
 
 _LARGE_CELLS = 4e6  # below this, trying another route takes about as long as the plain one
-_GAMBLE = 0.1  # the share of a pair's time that may go to a band that turns out too narrow
+_GAMBLE = 0.05  # the share of a pair's time that may go to a band that turns out too narrow
 _GAMBLE_UNDER_CUTOFF = 0.5
 
 
@@ -36,7 +36,8 @@ def _take_other_routes(
     cells = np.minimum(plan.cells, hard_pair_cells(plan.n, plan.m))
     is_hard = cells < plan.cells
     budgets = cells * (_GAMBLE if cutoff == np.inf else _GAMBLE_UNDER_CUTOFF)
-    may_be_similar = (least_band_cells(plan.n, plan.m) < budgets) | (cutoff < np.inf)
+    narrowest = band_cells(plan.n, np.abs(plan.n - plan.m) + FIRST_REACH)
+    may_be_similar = (narrowest < budgets) | (cutoff < np.inf)
     starts, trace = starts_of(plan.n), partners is not None
 
     def solve(pair: int, stop: Flag) -> None:

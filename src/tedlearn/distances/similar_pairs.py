@@ -1,5 +1,7 @@
 """Large pairs that are only a few edits apart, which a band around the diagonal solves."""
 
+from typing import Any
+
 import numpy as np
 
 from tedlearn.distances.workspace import MOST_BYTES, Flag, Needs, allocate
@@ -9,13 +11,13 @@ from tedlearn.kernels.cells import ONE_REAL
 
 FIRST_REACH = 12
 _GROWTH = 4
-_CELLS_A_BAND_CELL = 2
+_CELLS_A_BAND_CELL = 3
 _ROUNDING = 1e-9
 
 
-def least_band_cells(n: np.ndarray, m: np.ndarray) -> np.ndarray:
-    """About what the narrowest band worth trying costs."""
-    return 10.0 * _CELLS_A_BAND_CELL * n * (np.abs(n - m) + FIRST_REACH)
+def band_cells(n: Any, reach: Any) -> Any:
+    """About what a band costs on ordinary shapes."""
+    return 10.0 * _CELLS_A_BAND_CELL * n * reach
 
 
 def solve_similar_pair(
@@ -39,7 +41,7 @@ def solve_similar_pair(
     if enough < abs(n - m):
         return np.inf, None
     reach = min(enough, abs(n - m) + FIRST_REACH)
-    while (cells := (n + 2) * (2 * reach + 3)) < min(budget, MOST_BYTES // 16):
+    while (cells := (n + 2) * (2 * reach + 3)) < MOST_BYTES // 16 and band_cells(n, reach) < budget:
         work = allocate(ONE_REAL, Needs(n, m, m + 1, 0, cells + m, cells + m), stop)
         most_cells = int(budget / _CELLS_A_BAND_CELL)
         distance = measure_band(ONE_REAL, job, work, source, target, reach, most_cells)

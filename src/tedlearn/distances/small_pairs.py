@@ -1,8 +1,8 @@
 """A short cut for one small pair under costs that depend on labels alone."""
 
-from array import array
+from collections.abc import Callable
 from functools import cache
-from itertools import count
+from struct import Struct
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -35,6 +35,7 @@ class _Small(NamedTuple):
 class _Ready(NamedTuple):
     small: Pinned
     numbers: dict[str, int]
+    fresh: list[int]  # numbers for labels that the costs do not list
 
 
 _ready: WeakKeyDictionary[Costs, dict[Any, _Ready | None]] = WeakKeyDictionary()
@@ -43,7 +44,7 @@ _ready: WeakKeyDictionary[Costs, dict[Any, _Ready | None]] = WeakKeyDictionary()
 def solve_small(
     a: Tree, b: Tree, costs: Costs | None, variant: Variant, normalize: Normalize, trace: bool
 ) -> tuple[float, Any] | None:
-    """The distance, and a sequence that starts with the partners; None if this is no such pair."""
+    """The distance, and with `trace` each source node's partner; None if this is no such pair."""
     (a_labels, a_sizes, _), (b_labels, b_sizes, _) = a.flat, b.flat
     if len(a_labels) > _MOST_NODES or len(b_labels) > _MOST_NODES:
         return None
@@ -55,14 +56,22 @@ def solve_small(
         _ready.setdefault(costs, {})[variant, normalize] = ready
     if ready is None:
         return None
-    small, index = ready
+    small, index, fresh = ready
     labels = a_labels + b_labels
     unlisted: dict[str, int] = {}
-    numbers = map(unlisted.setdefault, labels, count(len(index)))
-    data = array("i", list(map(index.get, labels, numbers) if index else numbers))
-    data.frombytes(a_sizes + b_sizes)
-    cost = (match_small if trace else measure_small)(small, data)
-    return None if cost == TOO_LARGE else (cost, data)
+    numbers = map(unlisted.setdefault, labels, fresh)
+    packed = _packer(len(labels))(*(map(index.get, labels, numbers) if index else numbers))
+    if trace:
+        partners = np.empty(len(a_labels), np.int32)
+        cost = match_small(small, packed + a_sizes + b_sizes, partners)
+    else:
+        cost, partners = measure_small(small, packed + a_sizes + b_sizes), None
+    return None if cost == TOO_LARGE else (cost, partners)
+
+
+@cache
+def _packer(count: int) -> Callable[..., bytes]:
+    return Struct(f"{count}i").pack
 
 
 def _prepare(measure: Measure) -> _Ready | None:
@@ -76,7 +85,8 @@ def _prepare(measure: Measure) -> _Ready | None:
     job = Job(sources, targets, deletions, insertions, label_prices(costs.substitute), *options)
     by_label = [np.append(part(labels), part.default) for part in (costs.delete, costs.insert)]
     small = _Small(ONE_REAL, job, _shared_work(), np.zeros((1, 3), np.int64), *by_label)
-    return _Ready(Pinned(small), {label: number for number, label in enumerate(labels)})
+    fresh = list(range(len(labels), len(labels) + 2 * _MOST_NODES))
+    return _Ready(Pinned(small), {label: number for number, label in enumerate(labels)}, fresh)
 
 
 def _room() -> tuple[Shapes, NodePrices]:

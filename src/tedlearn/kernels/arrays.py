@@ -93,6 +93,16 @@ class Packs(NamedTuple):
     occupants: Ints  # for each node and lane, an index into the targets' prices or GHOST
 
 
+class Matrix(NamedTuple):
+    """Where distances go."""
+
+    entries: Floats
+    sources: Longs  # in the order in which packs meet them
+    rows: Longs  # of each source
+    columns: Longs  # of each target
+    symmetric: bool
+
+
 class Slots(NamedTuple):
     """The prices of the current target or pack, for each node and lane."""
 

@@ -18,15 +18,17 @@ import numpy as np
 from numba.extending import overload
 
 from tedlearn.kernels.compiling import OPTIONS
-from tedlearn.kernels.lanes import Cell, Value, larger, spread
+from tedlearn.kernels.lanes import Cell, Value, add_saturating, larger, spread
 
 
 def _cell(arithmetic: str, dtype: type, lanes: int) -> Cell:
     return np.empty(0, [(arithmetic, dtype, (lanes,))])
 
 
-BYTES = _cell("whole", np.uint8, 64)
-WORDS = _cell("whole", np.uint16, 32)
+# More lanes need wider supertrees, which costs about what the lanes save, and fills the cache.
+BYTES = _cell("whole", np.uint8, 32)
+WORDS = _cell("whole", np.uint16, 16)
+MANY_WORDS = _cell("whole", np.uint16, 32)  # for lanes within one pair
 REALS = _cell("real", np.float64, 8)
 SUMS = _cell("sum", np.float64, 8)
 ONE_REAL = _cell("real", np.float64, 1)
@@ -59,6 +61,10 @@ def _add_logarithms(cell: Cell, a: float, b: float) -> float:
     return larger(a, b) + math.log2(1.0 + np.exp2(-abs(a - b)))
 
 
+def _whole_gain(cell: Cell, number: Any) -> float:
+    return np.inf if number == np.iinfo(type(number)).max else number
+
+
 keeps_best: Callable[[Cell], bool] = per_arithmetic(
     lambda cell: True, sum=lambda cell: False, logsum=lambda cell: False
 )
@@ -72,11 +78,13 @@ either: Callable[[Cell, Value, Value], Value] = per_arithmetic(
 )
 # Two parts of one mapping.
 both: Callable[[Cell, Value, Value], Value] = per_arithmetic(
-    lambda cell, a, b: a + b, sum=lambda cell, a, b: a * b
+    lambda cell, a, b: a + b,
+    whole=lambda cell, a, b: add_saturating(a, b),
+    sum=lambda cell, a, b: a * b,
 )
-# One lane's number as a gain.
+# One lane's number as a gain, which is not finite if the number overflowed.
 as_gain: Callable[[Cell, float], float] = per_arithmetic(
-    lambda cell, number: number, sum=lambda cell, number: math.log2(number)
+    lambda cell, number: number, whole=_whole_gain, sum=lambda cell, number: math.log2(number)
 )
 # The probability of one alternative, given the sum over all.
 share: Callable[[Cell, float, float], float] = per_arithmetic(

@@ -16,12 +16,12 @@ from typing import Any, TypeVar, cast
 import numba
 from numba import extending
 
-from tedlearn.kernels.arrays import Bags, Job, LabelPrices, Packs, Work
+from tedlearn.kernels.arrays import Bags, Job, LabelPrices, Matrix, Packs, Work
 from tedlearn.kernels.pinning import Pinned
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PINNED = Bags, Job, LabelPrices, Packs, Work
+_PINNED = Bags, Job, LabelPrices, Matrix, Packs, Work
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
@@ -69,8 +69,19 @@ def cell_kernel(function: Function) -> Function:
 
 
 def quick_kernel(function: Function) -> Function:
-    """Compile a short kernel, unwrapped. It holds the GIL, so threads may share its scratch."""
-    return cast(Function, _compile(function, "", nogil=False))
+    """Compile a short kernel whose argument types never change, so that they need no checking.
+
+    It holds the GIL, so threads may share its scratch space.
+    """
+    dispatcher, entry = _compile(function, "", nogil=False), None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            entry = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(Function, call)
 
 
 def _pin(argument: Any) -> Any:

@@ -136,7 +136,7 @@ round_costs = per_arithmetic(
 
 @inlined
 def close_lane(cell: Cell, job: Job, work: Work, lane: int, result: int) -> float:
-    """One lane's distance, from the cell `result` of the rows. It is -inf if a sum overflowed."""
+    """One lane's distance, from the cell `result` of the rows. It is -inf after an overflow."""
     deleted, inserted = work.deleted[lane], work.inserted[lane]
     gain = as_gain(cell, work.rows[result * lane_count(cell) + lane])
     if not gain < np.inf:

@@ -82,6 +82,30 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def int32_at(typing: Any, raw: Any, index: Any) -> Any:
+    """Read a string of bytes as 32-bit numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(
+            _address(context, builder, raw, arguments[0], arguments[1], types.int32), align=1
+        )
+
+    return types.int32(raw, types.intp), generate
+
+
+@intrinsic
+def add_saturating(typing: Any, a: Any, b: Any) -> Any:
+    """Add vectors of unsigned integers, stopping at the largest that they hold."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, name = arguments[0].type, f"llvm.uadd.sat.v{a.count}i{a.dtype.bitwidth}"
+        kind = ir.FunctionType(vector, [vector, vector])
+        return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+
+    return a(a, a), generate
+
+
+@intrinsic
 def spread(typing: Any, cell: Any, number: Any) -> Any:
     """The same number in every lane."""
     dtype, count = _layout(cell)

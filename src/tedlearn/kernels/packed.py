@@ -1,6 +1,6 @@
 """Distances from many sources to packs of targets, one target a vector lane."""
 
-from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Packs, Work
+from tedlearn.kernels.arrays import GHOST, Job, Longs, Matrix, Packs, Work
 from tedlearn.kernels.compiling import cell_kernel
 from tedlearn.kernels.gains import close_lane, fill_slot, forget_profile, open_lane
 from tedlearn.kernels.lanes import Cell, lane_count
@@ -10,22 +10,11 @@ from tedlearn.kernels.shapes import shape_at
 
 @cell_kernel
 def measure_packs(
-    cell: Cell,
-    job: Job,
-    work: Work,
-    packs: Packs,
-    strips: Longs,
-    sources: Longs,
-    places: tuple[Longs, Longs],
-    symmetric: bool,
-    out: Floats,
+    cell: Cell, job: Job, work: Work, packs: Packs, strips: Longs, matrix: Matrix
 ) -> None:
-    """Fill the entries of `out` for some strips: a pack, and a range of `sources`.
-
-    `places` gives each source's row and each target's column.
-    """
-    lanes, source_count = lane_count(cell), len(job.sources.spans) // 2
-    rows, columns = places
+    """Fill the matrix for some strips: each a pack, and a range of the matrix's sources."""
+    lanes, source_count = lane_count(cell), len(matrix.rows)
+    out, sources, rows, columns = matrix.entries, matrix.sources, matrix.rows, matrix.columns
     for strip in range(len(strips)):
         pack = strips[strip, 0]
         supertree = shape_at(packs.shapes, pack, False)
@@ -49,5 +38,5 @@ def measure_packs(
                     distance = close_lane(cell, job, work, lane, result)
                     if source == tree or distance < out[row, column]:
                         out[row, column] = distance
-                    if symmetric:
+                    if matrix.symmetric:
                         out[column, row] = distance

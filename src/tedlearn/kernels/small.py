@@ -8,6 +8,7 @@ from typing import Any
 
 from tedlearn.kernels.arrays import UNBOUNDED, Floats, Ints, NodePrices, Shapes
 from tedlearn.kernels.compiling import helper, quick_kernel
+from tedlearn.kernels.lanes import int32_at
 from tedlearn.kernels.pairs import measure, shapes_of
 from tedlearn.kernels.shapes import fill_shapes, live_rows
 from tedlearn.kernels.trace import trace
@@ -17,14 +18,14 @@ TOO_LARGE = -1.0
 
 @helper
 def _refill(
-    shapes: Shapes, prices: NodePrices, by_label: Floats, data: Any, first: int, scratch: Ints
+    shapes: Shapes, prices: NodePrices, by_label: Floats, data: bytes, first: int, scratch: Ints
 ) -> int:
     """Load the tree whose labels start at `first`; return where they end."""
-    first_size, total = first + (len(data) >> 1), 0.0
-    size = data[first_size]
+    first_size, total = first + (len(data) >> 3), 0.0
+    size = int32_at(data, first_size)
     for node in range(size):
-        label = prices.labels[node] = data[first + node]
-        shapes.sizes[node] = data[first_size + node]
+        label = prices.labels[node] = int32_at(data, first + node)
+        shapes.sizes[node] = int32_at(data, first_size + node)
         prices.costs[node] = by_label[min(label, len(by_label) - 1)]
         total += prices.costs[node]
     prices.starts[1], shapes.starts[1], shapes.starts[2] = size, size, 2 * size
@@ -35,7 +36,7 @@ def _refill(
 
 
 @helper
-def _load_pair(small: Any, data: Any) -> bool:
+def _load_pair(small: Any, data: bytes) -> bool:
     """Load both trees and choose their direction; return whether the scratch space holds them."""
     job, work, first = small.job, small.work, 0
     for side in (
@@ -51,19 +52,19 @@ def _load_pair(small: Any, data: Any) -> bool:
 
 
 @quick_kernel
-def measure_small(small: Any, data: Any) -> float:
-    """The distance. `data` holds both trees' numbered labels, and then both trees' sizes."""
+def measure_small(small: Any, data: bytes) -> float:
+    """The distance. `data` holds both trees' numbered labels, then both trees' sizes, as int32."""
     if not _load_pair(small, data):
         return TOO_LARGE
     return measure(small.cell, small.job, small.work, small.pairs, 0, False)
 
 
 @quick_kernel
-def match_small(small: Any, data: Any) -> float:
-    """Like `measure_small`, and overwrite the source's labels with their partners."""
+def match_small(small: Any, data: bytes, partners: Ints) -> float:
+    """Like `measure_small`, and write each source node's partner."""
     if not _load_pair(small, data):
         return TOO_LARGE
     cost = measure(small.cell, small.job, small.work, small.pairs, 0, True)
     a, b = shapes_of(small.job, 0, 0, False)
-    trace(small.cell, small.work, small.job.selkow, a, b, UNBOUNDED, data)
+    trace(small.cell, small.work, small.job.selkow, a, b, UNBOUNDED, partners)
     return cost
