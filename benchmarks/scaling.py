@@ -38,7 +38,7 @@ def costs(data):
     table = matrix(costs=tl.Costs.from_matrix(*workloads.random_table(X + Y)))
     learned = tl.NeighborhoodCosts().fit(X, questions.y[:1380]).costs_
     yield (
-        "`pairwise` under the default learner's costs, time against a table's",
+        "`pairwise` under the default learner's costs, against a table",
         f"{matrix(costs=learned) / table:.2f}x",
     )
     bits = tl.EditEM(zero_diagonal=False).fit(X, questions.y[:1380]).costs_
