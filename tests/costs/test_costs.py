@@ -32,6 +32,7 @@ def test_costs_do_not_follow_later_changes_to_their_matrix():
     [
         (lambda: tl.Costs(insert=-1), "negative"),
         (lambda: tl.Costs(delete={"a": np.nan}), "NaN"),
+        (lambda: tl.Costs(delete={"a": 1e18}), "lost to rounding"),
         (lambda: tl.Costs(substitute=np.inf), "finite"),
         (lambda: tl.Costs(substitute=lambda x, y: -2), "negative"),
         (lambda: tl.Costs(insert=lambda x: "much"), "numbers"),

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tedlearn.errors import TedlearnError
 
 LARGEST = 1e100  # leaves room to multiply by weights and to add, without overflow
+_WIDEST_RATIO = 1e9
 
 
 def checked_costs(values: Any, what: str) -> NDArray[np.float64]:
@@ -31,6 +32,19 @@ def checked_cost(value: Any, what: str) -> float:
     if cost.ndim:
         raise TedlearnError(f"{what} must be a number, a mapping or a callable")
     return float(cost)
+
+
+def check_range(*insert_delete_substitute: NDArray[np.float64]) -> None:
+    """Refuse a cost of insertion or deletion beside which the usual costs would be rounded away."""
+    dearest = max(costs.max(initial=0) for costs in insert_delete_substitute[:2])
+    if dearest > _WIDEST_RATIO:
+        positive = [costs[costs > 0] for costs in insert_delete_substitute]
+        usual = min(np.quantile(each, 0.5, method="lower") for each in positive if len(each))
+        if dearest > _WIDEST_RATIO * usual:
+            raise TedlearnError(
+                f"beside an insertion or deletion that costs {dearest:g}, costs of {usual:g} would "
+                f"be lost to rounding: to forbid an edit, give it {1e6 * usual:g}"
+            )
 
 
 def checked_labels(labels: Any) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tedlearn.costs.checks import checked_cost, checked_costs, checked_labels
+from tedlearn.costs.checks import check_range, checked_cost, checked_costs, checked_labels
 from tedlearn.costs.listing import Cheapest, cheapest_edits
 from tedlearn.costs.tables import Floats, LabelCosts, Substitutions
 from tedlearn.errors import TedlearnError
@@ -50,6 +50,7 @@ class Costs:
         self.insert = LabelCosts.of(insert, "insertion costs")
         self.delete = LabelCosts.of(delete, "deletion costs")
         self.substitute = Substitutions.of(substitute)
+        check_range(self.insert.known, self.delete.known, self.substitute.known)
         if weights is not None and not callable(weights):
             raise TedlearnError("weights must be a callable from a tree to one number a node")
         self.weights = weights

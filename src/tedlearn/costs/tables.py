@@ -47,6 +47,11 @@ class LabelCosts:
         """Whether every label costs the default."""
         return not self.listed and self.function is None
 
+    @property
+    def known(self) -> Floats:
+        """The costs that are known without calling a function."""
+        return np.array([] if self.function else [self.default, *self.listed.values()])
+
     def __call__(self, labels: Sequence[str]) -> Floats:
         if self.function is not None:
             return checked_costs(list(map(self.function, labels)), "insertion and deletion costs")
@@ -88,6 +93,12 @@ class Substitutions:
     def is_uniform(self) -> bool:
         """Whether all that matters is whether two labels are equal."""
         return not self.labels and self.function is None
+
+    @property
+    def known(self) -> Floats:
+        """The listed costs, or else the cost of unequal labels."""
+        listed = self.values if self.dense is None else self.dense
+        return np.array([] if self.function else [self.unequal]) if listed is None else listed
 
     @cached_property
     def index(self) -> dict[str, int]:
