@@ -1,7 +1,7 @@
 """Cross-validation of several classifiers on the same folds."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,7 +64,7 @@ def evaluate(
     y: ArrayLike,
     groups: ArrayLike | None = None,
     *,
-    folds: int | Sequence[Fold] | None = None,
+    folds: int | Iterable[Fold] | None = None,
     seed: int = 0,
 ) -> dict[str, Score]:
     """Train and test each classifier on the same folds: a number of them, or given indices.
@@ -76,8 +76,9 @@ def evaluate(
     """
     samples, y = list(X), np.asarray(y)
     checked_classes(y, len(samples))
-    if not isinstance(folds, Sequence):
+    if not isinstance(folds, Iterable):
         folds = stratified_folds(y, groups, count=folds, seed=seed)
+    folds = list(folds)
     scores = {}
     with progress("Cross-validating", len(classifiers) * len(folds)) as advance:
         for name, classifier in classifiers.items():

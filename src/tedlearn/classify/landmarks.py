@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import DistanceClassifier, fit_learner, steadiest_best
-from tedlearn.classify.kernel import Evidence
+from tedlearn.classify.base import DistanceClassifier, Evidence, fit_learner, steadiest_best
 from tedlearn.classify.sparse_svm import solve_path
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
@@ -36,7 +35,7 @@ class Separators:
     points: Corpus
     codes: Longs  # the points' classes
     class_pairs: Longs
-    weights: Floats  # by penalty, pair of classes and point; positive favours the second class
+    weights: Floats  # by pair of classes and point; positive favours the second class
 
     def similarities(self, trees: Corpus) -> Floats:
         """Each tree's similarity to each reasonable point."""
@@ -50,6 +49,17 @@ class Separators:
     def from_record(cls, record: dict[str, Any]) -> Self:
         """Undo `to_record`."""
         return cls(**record)
+
+
+class _Task(NamedTuple):
+    """The training trees of some classes, compared by a learner that was fitted on them."""
+
+    learner: Learner
+    span: float
+    members: Longs  # indices among all training trees
+    codes: Longs
+    landmarks: Longs  # indices among the members
+    similarities: Floats  # by member and landmark
 
 
 class LandmarkClassifier(DistanceClassifier):
@@ -112,16 +122,10 @@ class LandmarkClassifier(DistanceClassifier):
         data = TrainingSet.of(X, y, groups)
         everyone = tuple(range(len(data.classes)))
         scopes = list(combinations(everyone, 2)) if self.per_class_pair else [everyone]
-        learners = {
-            scope: fit_learner(self._new_learner(), data.take(_members(data, scope)))
-            for scope in scopes
-        }
-        penalty = self._choose_penalty(data, learners) if self.penalty == "auto" else self.penalty
+        tasks = [self._task(data, scope) for scope in scopes]
+        penalty = self._choose_penalty(data, tasks) if self.penalty == "auto" else self.penalty
         path = [*(larger for larger in _PENALTIES if larger > penalty), penalty]
-        self.separators_ = [
-            self._separate(data, scope, learner, path, keep=slice(-1, None))
-            for scope, learner in learners.items()
-        ]
+        self.separators_ = [self._separate(data, task, path) for task in tasks]
         self.classes_, self.penalty_ = data.classes, float(penalty)
         return self
 
@@ -167,62 +171,66 @@ class LandmarkClassifier(DistanceClassifier):
     def separator(self, first: int, second: int) -> tuple[Separators, Floats]:
         """What tells two classes apart, by their indices, and its weights in the first's favour."""
         return next(
-            (each, each.weights[0, place] * np.sign(first - second))
+            (each, each.weights[place] * np.sign(first - second))
             for each in self.separators_
             for place in np.flatnonzero(np.isin(each.class_pairs, (first, second)).all(axis=1))
         )
 
     def _scores(self, X: Trees) -> Floats:
         check_is_fitted(self)
-        return _vote(self.separators_, as_corpus(X), len(self.classes_))[0]
+        trees = as_corpus(X)
+        margins = [each.weights @ each.similarities(trees).T for each in self.separators_]
+        pairs = [each.class_pairs for each in self.separators_]
+        return _vote(np.concatenate(pairs), np.concatenate(margins), len(self.classes_))
 
-    def _choose_penalty(self, data: TrainingSet, learners: dict[tuple[int, ...], Learner]) -> float:
-        correct = np.zeros(len(_PENALTIES))
-        for kept, held in self._rehearsals(data):
-            separators = []
-            for scope, learner in learners.items():
-                part = kept.take(_members(kept, scope))
-                if len(set(part.codes)) > 1:
-                    refitted = fit_learner(learner.settled(), part)
-                    separators.append(self._separate(kept, scope, refitted, _PENALTIES))
-            winners = _vote(separators, held.trees, len(data.classes)).argmax(axis=2)
-            correct += np.count_nonzero(winners == held.codes, axis=1)
-        return _PENALTIES[steadiest_best(correct) if correct.any() else -1]
-
-    def _separate(
-        self,
-        data: TrainingSet,
-        scope: tuple[int, ...],
-        learner: Learner,
-        penalties: Sequence[float],
-        keep: slice = slice(None),
-    ) -> Separators:
-        """Solve equation 2 for each pair of the classes in `scope`, along the penalties."""
-        members, rng = _members(data, scope), np.random.default_rng(self.random_state)
-        codes = data.codes[members]
-        landmarks = members[sample_by_class(codes, self.max_landmarks, rng)]
-        distances = learner.pairwise(data.trees.take(members), data.trees.take(landmarks))
+    def _task(self, data: TrainingSet, scope: tuple[int, ...]) -> _Task:
+        members = np.flatnonzero(np.isin(data.codes, scope))
+        part, rng = data.take(members), np.random.default_rng(self.random_state)
+        learner = fit_learner(self._new_learner(), part)
+        landmarks = sample_by_class(part.codes, self.max_landmarks, rng)
+        distances = learner.pairwise(part.trees, part.trees.take(landmarks))
         span = float(distances.max()) or 1.0
         similarities = _similarities(learner, distances, span)
+        return _Task(learner, span, members, part.codes, landmarks, similarities)
 
-        def solve(pair: tuple[int, int]) -> Floats:
-            rows, columns = np.isin(codes, pair), np.isin(data.codes[landmarks], pair)
-            signs = np.where(codes[rows] == pair[1], 1.0, -1.0)
-            weights = np.zeros((len(penalties), len(landmarks)))
-            weights[:, columns] = solve_path(similarities[np.ix_(rows, columns)], signs, penalties)
-            return weights[keep]
+    def _choose_penalty(self, data: TrainingSet, tasks: list[_Task]) -> float:
+        """The folds share one matrix: refitting the learner would take most of the time."""
+        correct = np.zeros(len(_PENALTIES))
+        for fold, _ in data.inner_folds(self.random_state):
+            for task in tasks:
+                kept = np.isin(task.members, fold)
+                if kept.all() or len(set(task.codes[kept])) < 2:
+                    continue
+                pairs, weights = self._solve(task, kept, _PENALTIES)
+                for place, margins in enumerate(weights @ task.similarities[~kept].T):
+                    winners = _vote(pairs, margins, len(data.classes)).argmax(axis=1)
+                    correct[place] += np.count_nonzero(winners == task.codes[~kept])
+        return _PENALTIES[steadiest_best(correct) if correct.any() else -1]
 
-        pairs = list(combinations(np.unique(codes).tolist(), 2))
-        weights = np.stack(_map(solve, pairs, self.n_jobs), axis=1)
-        used = weights.any(axis=(0, 1))
-        points = data.take(indices := landmarks[used])
+    def _separate(self, data: TrainingSet, task: _Task, path: Sequence[float]) -> Separators:
+        pairs, weights = self._solve(task, np.ones(len(task.codes), np.bool_), path)
+        used = weights[-1].any(axis=0)
+        points = data.take(indices := task.members[task.landmarks[used]])
+        weights = weights[-1][:, used]
         return Separators(
-            learner, span, indices, points.trees, points.codes, np.array(pairs), weights[..., used]
+            task.learner, task.span, indices, points.trees, points.codes, pairs, weights
         )
 
+    def _solve(
+        self, task: _Task, kept: NDArray[np.bool_], penalties: Sequence[float]
+    ) -> tuple[Longs, Floats]:
+        """The kept trees' pairs of classes, and equation 2's weights by penalty, pair and point."""
 
-def _members(data: TrainingSet, scope: tuple[int, ...]) -> Longs:
-    return np.flatnonzero(np.isin(data.codes, scope))
+        def solve(pair: tuple[int, int]) -> Floats:
+            rows = kept & np.isin(task.codes, pair)
+            columns, signs = rows[task.landmarks], np.where(task.codes[rows] == pair[1], 1.0, -1.0)
+            weights = np.zeros((len(penalties), len(columns)))
+            block = task.similarities[np.ix_(rows, columns)]
+            weights[:, columns] = solve_path(block, signs, penalties)
+            return weights
+
+        pairs = list(combinations(np.unique(task.codes[kept]).tolist(), 2))
+        return np.array(pairs), np.stack(_map(solve, pairs, self.n_jobs), axis=1)
 
 
 def _similarities(learner: Learner, distances: Floats, span: float) -> Floats:
@@ -232,16 +240,14 @@ def _similarities(learner: Learner, distances: Floats, span: float) -> Floats:
     return np.maximum(1 - 2 * distances / span, -1)
 
 
-def _vote(separators: list[Separators], trees: Corpus, class_count: int) -> Floats:
-    """The score of each class, by penalty and tree."""
-    votes, leads = np.zeros((2, len(separators[0].weights), len(trees), class_count))
-    for each in separators:
-        margins = each.weights @ each.similarities(trees).T
-        for (first, second), margin in zip(each.class_pairs, margins.swapaxes(0, 1), strict=True):
-            votes[..., first] += margin < 0
-            votes[..., second] += margin > 0
-            leads[..., first] -= margin
-            leads[..., second] += margin
+def _vote(class_pairs: Longs, margins: Floats, class_count: int) -> Floats:
+    """Each tree's score for each class, given the margins by pair of classes and tree."""
+    votes, leads = np.zeros((2, margins.shape[1], class_count))
+    for (first, second), margin in zip(class_pairs, margins, strict=True):
+        votes[:, first] += margin < 0
+        votes[:, second] += margin > 0
+        leads[:, first] -= margin
+        leads[:, second] += margin
     return votes + leads / (3 * (1 + np.abs(leads)))
 
 

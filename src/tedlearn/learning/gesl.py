@@ -27,6 +27,7 @@ from tedlearn.learning.base import Learner
 from tedlearn.learning.gesl_distance import script_costs, unit_costs
 from tedlearn.learning.gesl_pairs import CountedPairs
 from tedlearn.learning.guarantees import Bound, Goodness, margin_violation, theorem_1
+from tedlearn.learning.pairs import index_pairs
 from tedlearn.learning.sampling import all_pairs, sample_pairs
 from tedlearn.learning.training import TrainingSet
 from tedlearn.trees.convert import as_tree
@@ -47,6 +48,7 @@ class GESL(Learner):
     pairs_per_tree : how many random partners each tree gets; None for all pairs.
     balanced : let similar pairs and dissimilar pairs weigh the same in total.
     centered : pull C towards scaled unit costs, not towards 0.
+    temperature : a linear classifier gets 2 exp(-e_C / temperature) - 1. The paper's is 1.
     normalize : divide e_C by the trees' summed size or, with ``"max"``, by the larger size.
     costs : its node weights and relabelings are kept; its other costs play no part.
 
@@ -73,6 +75,7 @@ class GESL(Learner):
         pairs_per_tree: int | None = 40,
         balanced: bool = True,
         centered: bool = True,
+        temperature: float = 4.0,
         costs: Costs | None = None,
         variant: Variant = "tai",
         normalize: Normalize = False,
@@ -85,6 +88,7 @@ class GESL(Learner):
         self.pairs_per_tree = pairs_per_tree
         self.balanced = balanced
         self.centered = centered
+        self.temperature = temperature
         self.costs = costs
         self.variant = variant
         self.normalize = normalize
@@ -95,7 +99,8 @@ class GESL(Learner):
     @classmethod
     def paper(cls, **options: Any) -> Self:
         """The published program: all pairs, unweighted, and a penalty on the size of C."""
-        return cls(pairs_per_tree=None, balanced=False, centered=False).set_params(**options)
+        published = cls(pairs_per_tree=None, balanced=False, centered=False, temperature=1.0)
+        return published.set_params(**options)
 
     def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from trees and their classes. Inner folds keep each of `groups` together."""
@@ -113,7 +118,9 @@ class GESL(Learner):
             data.trees,
             indices,
             np.equal(*data.codes[indices.T]),
-            lambda pairs: gesl_choice.class_trials(pairs, indices, data, align, seed),
+            lambda pairs: gesl_choice.class_trials(
+                pairs, indices, data, align, self.to_similarity, seed
+            ),
         )
         departures = self.pairs_per_tree, self.balanced, self.centered, self.normalize
         self.has_bound_ = not any(departures) and self.costs_.weights is None
@@ -122,11 +129,10 @@ class GESL(Learner):
     def fit_pairs(self, similar: Sequence[Any], dissimilar: Sequence[Any]) -> Self:
         """Learn from ``(a, b)`` pairs of trees that should be close, and pairs that should not."""
         given = [*similar, *dissimilar]
-        if not 0 < len(similar) < len(given) or any(len(pair) != 2 for pair in given):
+        if not 0 < len(similar) < len(given):
             raise TedlearnError("GESL needs (a, b) pairs of trees, both similar and dissimilar")
         self._solve(
-            Corpus(tree for pair in given for tree in pair),
-            np.arange(2 * len(given)).reshape(-1, 2),
+            *index_pairs(given),
             np.arange(len(given)) < len(similar),
             lambda pairs: gesl_choice.pair_trials(pairs, self.random_state),
         )
@@ -139,11 +145,13 @@ class GESL(Learner):
         scripts = self._scripts([as_tree(a)], [as_tree(b)], None)
         return replace(scripts[0], cost=float(scripts.reprice(self.costs_)[0]), costs=self.costs_)
 
-    to_similarity = staticmethod(gesl_choice.to_similarity)
+    def to_similarity(self, edit_costs: Floats) -> Floats:
+        """What a linear classifier gets in place of e_C."""
+        return _k(edit_costs / self.temperature)
 
     def similarity(self, X: Trees, Y: Trees | None = None) -> Floats:
         """K_C between trees, from -1 to 1."""
-        return self.to_similarity(self.pairwise(X, Y))
+        return _k(self.pairwise(X, Y))
 
     def goodness(
         self,
@@ -201,6 +209,7 @@ class GESL(Learner):
         similar: NDArray[np.bool_],
         trials: Callable[[CountedPairs], Iterable[gesl_choice.Trial]],
     ) -> None:
+        check_positive("temperature", self.temperature)
         for name, value in [("beta", self.beta), ("eta", self.eta)]:
             if value != "auto" and (name, value) != ("eta", 0):
                 check_positive(name, value)
@@ -214,3 +223,7 @@ class GESL(Learner):
         self.costs_, self.trees_ = pairs.as_costs(found.costs), trees
         self.beta_, self.eta_, self.b1_, self.b2_ = beta, eta, found.b2 + eta, found.b2
         self.loss_, self.objective_ = float(found.loss), float(found.objective)
+
+
+def _k(edit_costs: Floats) -> Floats:
+    return 2 * np.exp(-edit_costs) - 1

@@ -21,11 +21,6 @@ _RIDGES = (1e-1, 1e-2, 1e-3, 1e-4)  # as shares of the similarities' mean varian
 _PAIR_FOLDS = 3
 
 
-def to_similarity(edit_costs: Floats) -> Floats:
-    """The paper's K_C = 2 exp(-e_C) - 1."""
-    return 2 * np.exp(-edit_costs) - 1
-
-
 def choose(
     pairs: CountedPairs, grid: list[tuple[float, float]], trials: Iterable[Trial]
 ) -> tuple[float, float]:
@@ -43,6 +38,7 @@ def class_trials(
     indices: Longs,
     data: TrainingSet,
     align: Callable[[Longs], Alignments],
+    to_similarity: Callable[[Floats], Floats],
     seed: int,
 ) -> Iterator[Trial]:
     """Score costs by how well a linear classifier on their similarities does on held-out trees."""

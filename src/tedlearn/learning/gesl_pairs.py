@@ -61,6 +61,7 @@ class CountedPairs:
         defaults = {kind: self.scale * (kind != "keep") for kind in kinds}
         if not self.centered:
             uses = self.matrix.sum(axis=0)
+            del kinds["keep"]  # keeping an unseen label stays free, and so cheaper than changing it
             for kind, columns in kinds.items():
                 if uses[columns].any():
                     defaults[kind] = float(np.average(learned[columns], weights=uses[columns]))

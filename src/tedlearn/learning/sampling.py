@@ -28,4 +28,5 @@ def sample_pairs(codes: Longs, per_tree: int, rng: np.random.Generator) -> Longs
     outside = (first + size + rng.integers(len(codes) - size, size=draws)) % len(codes)
     partners = by_class[np.hstack([inside, outside])]
     keys = np.unique(np.arange(len(codes))[:, None] * len(codes) + partners)
-    return np.column_stack(np.divmod(keys, len(codes)))
+    pairs = np.column_stack(np.divmod(keys, len(codes)))
+    return pairs[pairs[:, 0] != pairs[:, 1]]
