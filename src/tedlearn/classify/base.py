@@ -1,7 +1,7 @@
-"""What the classifiers that compare trees through a learner share."""
+"""What the classifiers share."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,22 @@ from sklearn.base import ClassifierMixin, clone
 
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
+from tedlearn.distances.corpus import Corpus
 from tedlearn.errors import TedlearnError
+from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import FixedCosts, Learner, TreeEstimator
 from tedlearn.learning.training import TrainingSet
+
+
+class Evidence(NamedTuple):
+    """Why `label` beat `rival`, the runner-up: their margin is `bias` plus the `contributions`."""
+
+    label: Any
+    rival: Any
+    indices: Longs  # among the training trees, from most in favour to most against
+    trees: Corpus
+    contributions: Floats
+    bias: float
 
 
 class DistanceClassifier(ClassifierMixin, TreeEstimator):

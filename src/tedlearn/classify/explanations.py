@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.kernel import Evidence
+from tedlearn.classify.base import Evidence
 from tedlearn.distances.alignment import Alignment
 from tedlearn.distances.corpus import Corpus
 from tedlearn.distances.scripts import Edit

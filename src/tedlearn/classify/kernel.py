@@ -1,7 +1,7 @@
 """Classifying by the subset tree kernel: with an SVM, or as a distance between neighbours."""
 
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
+from tedlearn.classify.base import Evidence
 from tedlearn.costs.costs import UNIT_COSTS
 from tedlearn.distances.alignment import Alignment
 from tedlearn.distances.comparison import Measure
@@ -19,22 +20,11 @@ from tedlearn.distances.search import row_blocks
 from tedlearn.distances.tree_kernel import largest_kernel, subset_tree_kernel
 from tedlearn.distances.workers import Executor
 from tedlearn.errors import TedlearnError, check_choice, check_positive
-from tedlearn.kernels.arrays import Floats, Longs
+from tedlearn.kernels.arrays import Floats
 from tedlearn.learning.base import Learner, TreeEstimator
 from tedlearn.learning.training import TrainingSet
 
 _LARGEST_RAW_KERNEL = 1e6  # libsvm keeps kernels in single precision, beside margins near 1
-
-
-class Evidence(NamedTuple):
-    """Why `label` beat `rival`, the runner-up: their margin is `bias` plus the `contributions`."""
-
-    label: Any
-    rival: Any
-    indices: Longs  # among the training trees, from most in favour to most against
-    trees: Corpus
-    contributions: Floats
-    bias: float
 
 
 class KernelClassifier(ClassifierMixin, TreeEstimator):

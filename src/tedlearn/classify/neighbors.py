@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import DistanceClassifier, fit_learner, steadiest_best
-from tedlearn.classify.kernel import Evidence
+from tedlearn.classify.base import DistanceClassifier, Evidence, fit_learner, steadiest_best
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
 from tedlearn.distances.corpus import Trees, as_corpus
