@@ -17,7 +17,8 @@ Row = tuple[int, list[str]]  # a line number and the cells that start on it
 SEPARATORS = "\t,;|"
 _TITLE_LINES = 100  # how far down the header may be
 
-_NUMBER = re.compile(r"[-+](?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+# A signed number, or an id such as -1_002: no cell, name or function starts with a digit.
+_INERT = re.compile(r"[-+](?:\d[\w.]*|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII)
 _GUARDED = re.compile(r"'+[-=+@]|'.*\\u[0-9a-fA-F]{4}")
 _NEEDS_GUARD = re.compile(rf"\A[-=+@\s]|\s\Z|[{UNPRINTABLE}]")
 _NEEDS_CODE_POINT = re.compile(rf"\A\s|\s\Z|[{UNPRINTABLE}]|\\(?=u[0-9a-fA-F]{{4}})")
@@ -41,7 +42,7 @@ def format_row(values: Iterable[object], *, separator: str = "\t") -> str:
 
 def guard(text: str) -> str:
     """Return a cell's text in a form that no spreadsheet or terminal acts on."""
-    if _GUARDED.match(text) or (_NEEDS_GUARD.search(text) and not _NUMBER.fullmatch(text)):
+    if _GUARDED.match(text) or (_NEEDS_GUARD.search(text) and not _INERT.fullmatch(text)):
         return "'" + to_code_points(text, _NEEDS_CODE_POINT)
     return text
 
