@@ -53,6 +53,14 @@ def test_large_trees_are_normalised_by_default():
         tl.KernelClassifier(normalize=False).fit(trees, [0, 1])
 
 
+def test_too_many_trees_are_refused_but_repeats_count_once():
+    y = np.arange(20_002) % 2
+    with pytest.raises(tl.TedlearnError, match="up to 20,000 distinct trees, not 20,002"):
+        tl.KernelClassifier().fit([f"(a {n})" for n in range(len(y))], y)
+    model = tl.KernelClassifier().fit([f"(a {n})" for n in y], y)
+    assert model.predict(["(a 1)"]).tolist() == [1]
+
+
 def test_neighbours_are_the_most_similar_trees():
     trees, y = examples(2)
     model = tl.NeighborsClassifier(tl.KernelDistance(decay=0.8), n_neighbors=3).fit(trees, y)

@@ -25,10 +25,13 @@ from tedlearn.learning.base import Learner, TreeEstimator
 from tedlearn.learning.training import TrainingSet
 
 _LARGEST_RAW_KERNEL = 1e6  # libsvm keeps kernels in single precision, beside margins near 1
+_MOST_TREES = 20_000  # their matrix takes 3.2 GB
 
 
 class KernelClassifier(ClassifierMixin, TreeEstimator):
     """A vote of support vector machines on the subset tree kernel, one for each pair of classes.
+
+    Training holds the whole kernel matrix, so it takes up to 20,000 distinct trees.
 
     Parameters
     ----------
@@ -80,6 +83,12 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         # A repeated example is one example with a larger penalty.
         examples = data.trees.copies * len(data.classes) + data.codes
         _, kept, repeats = np.unique(examples, return_index=True, return_counts=True)
+        if len(kept) > _MOST_TREES:
+            raise TedlearnError(
+                f"the kernel's SVM holds a matrix of all pairs, so it trains on up to "
+                f"{_MOST_TREES:,} distinct trees, not {len(kept):,}: take a sample, or use the "
+                "default method or nearest neighbours"
+            )
         trees, codes = data.trees.take(kept), data.codes[kept]
         largest = largest_kernel(trees, **self._options())
         self.normalize_ = (
