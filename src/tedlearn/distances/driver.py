@@ -49,7 +49,9 @@ def whole_matrix(
 
     measure, packed = portable(measure, sources, targets), formula is measured_matrix
     symmetric = packed and is_symmetric(sources, targets, measure)
-    grid = Grid(sources, targets, measure, symmetric=symmetric, packed=packed)
+    grid = Grid(
+        sources, targets, measure, symmetric=symmetric, packed=packed, on_disk=out is not None
+    )
     work = partial(_tile_entries, formula, measure, threads)
 
     def place(put: Callable[[Longs, Longs, Floats], None], tile: Tile, block: Floats) -> None:
@@ -88,10 +90,8 @@ def _tile_entries(
 
 
 def _put(matrix: Floats, rows: Longs, columns: Longs, block: Floats) -> None:
-    if columns[-1] - columns[0] < len(columns):
-        matrix[rows, columns[0] : columns[-1] + 1] = block
-    else:
-        matrix[np.ix_(rows, columns)] = block
+    for row, entries in zip(rows.tolist(), block, strict=True):  # quicker than one 2-D index
+        matrix[row][columns] = entries.astype(np.float64, copy=False)
 
 
 def _check_fits(rows: int, columns: int) -> None:

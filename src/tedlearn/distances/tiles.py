@@ -15,10 +15,10 @@ from tedlearn.distances.workspace import column_counts
 from tedlearn.kernels.arrays import Floats, Longs
 
 # Costs are counted in cells of packed trees, of which a core fills some ten billion a second.
-_TILE_CELLS = 2e8, 4e10  # the least and the most
+_TILE_CELLS = 1e9, 4e10  # the least and the most
 _TILES = 48  # in a job between those limits
 _UNPACKED = 12  # how much slower a cell is outside a pack
-_SIDE = 2048  # trees, which bounds a tile's memory
+_SIDE = 2112  # trees: it bounds a tile's memory, and a power of two would transpose slowly
 _LONGEST_SIDE = 16_384
 _PACK = 32  # trees; a narrower block would leave lanes empty
 _WIDENING = 16
@@ -38,8 +38,8 @@ class Tile(NamedTuple):
 class Grid:
     """The tiles between two corpora's distinct trees. If `symmetric`, one triangle of them.
 
-    `packed` says whether packs will do the work. `wide` tiles hold many targets, for a search's
-    bounds to choose among.
+    `packed` says whether packs will do the work. `wide` tiles hold many targets of all sizes, for
+    a search's bounds to choose among. Tiles `on_disk` hold trees that lie near each other.
     """
 
     def __init__(
@@ -51,14 +51,17 @@ class Grid:
         symmetric: bool = False,
         packed: bool = True,
         wide: bool = False,
+        on_disk: bool = False,
     ) -> None:
         self.sources, self.targets, self.symmetric = sources, targets, symmetric
         slowness = max(1, len(measure.costs.relabelings)) * (1 if packed else _UNPACKED)
         a, b = _Axis.of(sources, measure, slowness), _Axis.of(targets, measure, slowness)
         whole = a.costs.sum() * b.costs.sum()
         cells = float(np.clip(whole / (1 + symmetric) / _TILES, *_TILE_CELLS))
-        scatter = 0 if wide else whole / max(1, len(a.costs) * len(b.costs))
-        aspect, spread = _WIDENING if wide else 1, int(scatter / _CELLS_A_SCATTERED_ENTRY)
+        pairs = max(1, len(a.costs) * len(b.costs))
+        aspect, spread = (_WIDENING, 1) if wide else (1, max(len(a.costs), len(b.costs)))
+        if on_disk:
+            spread = int(whole / pairs / _CELLS_A_SCATTERED_ENTRY)
         self.rows = a.blocks(b, cells, 1 / aspect, spread)
         self.columns = self.rows if symmetric else b.blocks(a, cells, aspect, spread)
         self._heights = [float(a.costs[block].sum()) for block in self.rows]
