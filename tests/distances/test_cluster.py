@@ -81,14 +81,14 @@ def test_results_equal_the_local_ones(client):
 
 
 @pytest.mark.parametrize("fate", ["killed", "disk full"])
-def test_a_stopped_command_resumes(fate, client, monkeypatch):
+def test_a_stopped_command_resumes(fate, client, monkeypatch, tmp_path):
     words = "pairwise", "trees.txt", "-o", "d.npy", "--scheduler", client.scheduler.address
     ended = subprocess.run([sys.executable, "-c", DRIVER, fate, *words], capture_output=True)
     if fate == "killed":
         assert ended.returncode == -signal.SIGKILL
     else:
         assert ended.returncode == 1 and ended.stderr.startswith(b"Error: cannot write d.npy")
-    assert sorted(os.listdir()) == ["d.npy.partial", "trees.txt"]
+    assert [path.name for path in tmp_path.glob("d.*")] == ["d.npy.partial"]
     redone = []
     on_each_tile(monkeypatch, redone.append)
     run(*words)

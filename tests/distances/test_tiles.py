@@ -65,6 +65,10 @@ def small_tiles(monkeypatch):
     monkeypatch.setattr(tiles, "_CELLS_A_SCATTERED_ENTRY", 50)
 
 
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def interrupt(path, monkeypatch, error=KeyboardInterrupt, **options):
     """Start a job, and stop it in its fifth tile."""
     finish = MatrixFile.finish_tile
@@ -91,7 +95,7 @@ def test_matrices_equal_the_plain_call(name, Y, pool, tmp_path):
     assert np.array_equal(tl.pairwise(TREES, Y, out=tmp_path / "d.npy", **options), expected)
     np.save(tmp_path / "e.npy", expected)
     assert (tmp_path / "d.npy").read_bytes() == (tmp_path / "e.npy").read_bytes()
-    assert sorted(os.listdir(tmp_path)) == ["d.npy", "e.npy"]
+    assert names(tmp_path) == ["d.npy", "e.npy"]
 
 
 @pytest.mark.parametrize("name", OPTIONS)
@@ -174,7 +178,7 @@ def test_a_matrix_too_large_is_refused_at_once(tmp_path):
         tl.pairwise(many)
     with pytest.raises(tl.TedlearnError, match="disk space"):
         tl.pairwise(many, out=tmp_path / "d.npy")
-    assert not os.listdir(tmp_path)
+    assert not names(tmp_path)
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, OSError(errno.ENOSPC, "No space left")])
@@ -182,7 +186,7 @@ def test_an_interrupted_job_resumes(error, pool, tmp_path, monkeypatch):
     path, expected = tmp_path / "d.npy", tl.pairwise(TREES, executor=pool)
     whole, message = len(pool.sizes), interrupt(path, monkeypatch, error)
     assert error is KeyboardInterrupt or "No space left" in message
-    assert os.listdir(tmp_path) == ["d.npy.partial"]
+    assert names(tmp_path) == ["d.npy.partial"]
     with pytest.raises(ValueError):
         np.load(tmp_path / "d.npy.partial")
     assert np.array_equal(tl.pairwise(TREES, out=path, executor=pool), expected)

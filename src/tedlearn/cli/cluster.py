@@ -1,5 +1,7 @@
 """`--scheduler`: a command's matrices of distances come from a Dask cluster."""
 
+import logging
+
 import click
 
 from tedlearn.cli.output import say
@@ -18,6 +20,9 @@ def _connect(context: click.Context, option: click.Parameter, address: str | Non
         raise TedlearnError("--scheduler needs Dask: pip install 'tedlearn[cluster]'") from None
     from tedlearn.distances.workers import lent_executor
 
+    # A lost scheduler ends the command with one message, to which Dask would add tracebacks.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

@@ -56,8 +56,8 @@ def portable(measure: Measure, sources: Corpus, targets: Corpus) -> Measure:
     substitute = costs.substitute
     if substitute.function is not None:
         check_calls(len(rows) * len(columns))
-        numbers = ({label: k for k, label in enumerate(side)} for side in (rows, columns))
-        substitute = _Answered(function=_Answers(*numbers, substitute(rows, columns)))  # type: ignore[call-arg]
+        a, b = ({label: k for k, label in enumerate(side)} for side in (rows, columns))
+        substitute = _Answered(function=_Answers(a, b, substitute(rows, columns)))
     costs = costs.replace(
         insert=_listed(costs.insert, columns),
         delete=_listed(costs.delete, rows),

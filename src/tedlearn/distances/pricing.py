@@ -95,7 +95,7 @@ def call_for_labels(
     meetings = (
         calls if pairs is None else np.diff(a.starts)[pairs[:, 0]] @ np.diff(b.starts)[pairs[:, 1]]
     )
-    check_calls(min(calls, meetings))
+    check_calls(int(min(calls, meetings)))
     if pairs is None or calls <= meetings:
         return label_prices(Substitutions(dense=substitute(sources.alphabet, targets.alphabet)))
     width = len(targets.alphabet)

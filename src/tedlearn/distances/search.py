@@ -146,7 +146,10 @@ def _nearest(
     k: int, formula: Formula, measure: Measure, threads: int, sources: Corpus, targets: Corpus
 ) -> tuple[Floats, Longs]:
     k = min(k, len(targets))  # a tile may hold fewer
-    matrix = partial(formula, measure=measure, threads=threads)
+
+    def matrix(some: Corpus, others: Corpus) -> Floats:
+        return formula(some, others, measure, threads)
+
     few = len(targets.distinct) < _LEAST_TREES_A_NEIGHBOUR * k or len(sources) < 16
     if few or measure.paths == "all" or formula is not measured_matrix:
         return nearest_by(matrix, sources, targets, k)
