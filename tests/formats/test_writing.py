@@ -41,7 +41,7 @@ def test_cells_stay_text_and_read_back(tmp_path, name, separator):
     with (tmp_path / name).open(encoding="utf-8", newline="") as file:
         for row in csv.reader(file, delimiter=separator):
             assert row[0] == printable(row[0])
-            assert re.match(r"[-+]+1\Z|(?!\s*[-=+@])", row[0])
+            assert re.match(r"[-+]1[0-9a-z_.]*\Z|(?!\s*[-=+@])", row[0])
 
 
 def test_nothing_is_lost(save, tmp_path):
