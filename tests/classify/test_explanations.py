@@ -5,6 +5,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 import tedlearn as tl
+from tedlearn.report.terminal import explanation_lines
 
 DATA = tl.load_dataset(Path(__file__).resolve().parents[2] / "examples" / "questions.tsv")
 TREES, Y, QUERIES = DATA.trees[::2], DATA.y[::2], DATA.trees[1::4]
@@ -68,6 +69,22 @@ def test_a_melody_is_explained_by_the_classifier_that_answers_it():
     assert [each.label for each in found] == model.predict(queries).tolist()
     sources = [each.supporting[0].alignment.source for each in found]
     assert sources == [model.route(query)[1] for query in queries]
+
+
+@pytest.mark.parametrize(
+    "model", [tl.KernelClassifier(), tl.NeighborsClassifier(tl.KernelDistance())]
+)
+def test_a_tree_that_shares_no_fragment_gets_a_guess_that_says_so(model):
+    model.fit(["(a b)", "(x y)", "(x z)", "(x w)"], ["rare", "common", "common", "common"])
+    stranger, known = tl.explain(model, ["(p q)", "(a b)"])
+    assert [stranger.label, known.label] == ["common", "rare"]
+    assert model.predict(["(p q)", "(a b)"]).tolist() == ["common", "rare"]
+    assert stranger.supporting == stranger.opposing == []
+    assert "only a guess" in str(stranger)
+    assert "only a guess" in list(explanation_lines(stranger, name="query", ids=[]))[-1]
+    assert not known.caveat
+    if hasattr(model, "predict_proba"):
+        assert model.predict_proba(["(p q)"]).tolist() == [[0.75, 0.25]]
 
 
 def test_only_a_fitted_classifier_explains():

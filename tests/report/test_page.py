@@ -60,3 +60,12 @@ def test_prototypes_stand_for_each_cluster_and_never_repeat():
     trees = ["(a b)", "(a b c)", "(a b c d)", "(a b c)", "(x y y y y)", "(x y y y y)"]
     assert [trees[n] for n in charts.prototypes(trees, tl.pairwise, 2)] == [trees[1], trees[4]]
     assert charts.prototypes(["(a)"] * 3, tl.pairwise, 2) == [0]
+
+
+def test_a_mistake_that_no_training_tree_decided_is_called_a_guess():
+    model = tl.KernelClassifier().fit(["(a b)", "(x y)", "(x z)"], ["rare", "common", "common"])
+    test = tl.Dataset([tl.Tree.parse("(p q)")], np.array(["rare"]), ["stranger"])
+    root = lxml.html.fromstring(page.render(studies.of_model(model, [], test), title="guess"))
+    [mistake] = root.xpath("//section[@id='mistakes']/details")
+    assert "only a guess" in mistake.text_content()
+    assert not mistake.xpath(".//table")

@@ -49,6 +49,9 @@ class Explanation:
     `supporting` and `opposing` hold each class's nearest training tree, then its weightiest.
     `edits` tell the two classes apart: they turn the query towards the rival, at nodes that are
     cheaper to turn towards the label. The largest difference comes first.
+
+    All three are empty if no training tree weighed in, as when the query shares no fragment with
+    a kernel's trees.
     """
 
     label: Any
@@ -57,8 +60,16 @@ class Explanation:
     opposing: list[Witness] = field(repr=False)
     edits: list[Edit] = field(repr=False)
 
+    @property
+    def caveat(self) -> str:
+        """What to say in place of the training trees if there are none, and else nothing."""
+        if self.supporting or self.opposing:
+            return ""
+        return "No training tree weighed in for either class, so this answer is only a guess."
+
     def __str__(self) -> str:
         lines = [f"{self.label!r}, ahead of {self.rival!r}"]
+        lines += [f"  {self.caveat}"] if self.caveat else []
         for side, witnesses in [("for", self.supporting), ("against", self.opposing)]:
             lines += [
                 f"  {side}: training tree {each.index} ({each.label!r}), at {each.distance:.3g}"

@@ -175,6 +175,8 @@ class KernelDistance(Learner):
     ['x']
     """
 
+    unrelated = 1.0  # the distance between trees that share no fragment
+
     def __init__(
         self,
         *,

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from tedlearn.classify.base import DistanceClassifier, Evidence, fit_learner, steadiest_best
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
-from tedlearn.distances.corpus import Trees, as_corpus
+from tedlearn.distances.corpus import Corpus, Trees, as_corpus
 from tedlearn.distances.search import nearest_by
 from tedlearn.errors import check_choice, check_count
 from tedlearn.kernels.arrays import Floats, Longs
@@ -87,9 +87,11 @@ class NeighborsClassifier(DistanceClassifier):
         return nearest_by(self.learner_.pairwise, as_corpus(X), self.trees_, self.n_neighbors_)
 
     def predict_proba(self, X: Trees) -> Floats:
-        """Each class's share of the votes."""
+        """Each class's share of the votes or, for a tree with no neighbours, of all the trees."""
         distances, indices = self.kneighbors(X)
-        return vote_shares(distances, self.codes_[indices], len(self.classes_), self.votes)
+        shares = vote_shares(distances, self.codes_[indices], len(self.classes_), self.votes)
+        shares[self._is_unrelated(distances[:, 0])] = self._class_shares()
+        return shares
 
     def predict(self, X: Trees) -> NDArray[Any]:
         """Each tree's class."""
@@ -97,9 +99,14 @@ class NeighborsClassifier(DistanceClassifier):
         return self.classes_[winners]
 
     def evidence(self, tree: Any) -> Evidence:
-        """The voters for a tree's class and for the runner-up, whose nearest tree is always in."""
+        """The voters for a tree's class and for the runner-up, and the runner-up's nearest tree."""
         check_is_fitted(self)
         distances = self.learner_.pairwise([tree], self.trees_)[0]
+        if self._is_unrelated(distances.min()):
+            shares, nobody = self._class_shares(), np.zeros(0, np.int64)
+            best, rival = np.argsort(-shares, kind="stable")[:2]
+            leaders, bias = self.classes_[[best, rival]], float(shares[best] - shares[rival])
+            return Evidence(leaders[0], leaders[1], nobody, Corpus([]), np.zeros(0), bias)
         order, k = np.argsort(distances, kind="stable"), self.n_neighbors_
         codes, weights = self.codes_[order], np.zeros(len(order))
         weights[:k] = vote_weights(distances[None, order[:k]], self.votes)[0]
@@ -112,6 +119,13 @@ class NeighborsClassifier(DistanceClassifier):
         ranks = np.argsort(-votes, kind="stable")
         indices, leaders = order[heard][ranks], self.classes_[[best, codes[nearest_rival]]]
         return Evidence(leaders[0], leaders[1], indices, self.trees_.take(indices), votes[ranks], 0)
+
+    def _is_unrelated(self, nearest: Floats) -> NDArray[np.bool_]:
+        """Whether even the nearest tree shares nothing, so that only their order would choose."""
+        return nearest >= getattr(self.learner_, "unrelated", np.inf)
+
+    def _class_shares(self) -> Floats:
+        return np.bincount(self.codes_) / len(self.codes_)
 
     def _choose_k(self, data: TrainingSet) -> int:
         correct = np.zeros(len(_CANDIDATES))

@@ -57,6 +57,9 @@ def explanation_lines(
     """An answer, the training trees for and against it, and its alignment with the first."""
     answer = style(shown(explanation.label), bold=True, fg="cyan")
     yield f"{style(shown(name, width // 2), bold=True)}: {answer}{remark}"
+    if explanation.caveat:
+        yield from ("", f"  {explanation.caveat}")
+        return
     witnesses = [*explanation.supporting, *explanation.opposing]
     table = [("", "training tree", "class", "distance", "weight")] + [
         (
