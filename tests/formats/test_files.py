@@ -142,3 +142,11 @@ def test_files_from_other_projects(shared_data):
     assert sorted(labels) == sorted(words)
     for case in json.loads((folder / "apted_correctness_test_cases.json").read_text()):
         assert Tree.parse(case["t1"]).size == case["t1"].count("{")
+
+
+def test_a_name_may_start_with_a_tilde(save, tmp_path, monkeypatch):
+    save("~old.ptb", "(a b)")
+    monkeypatch.chdir(tmp_path)
+    assert read("~old.ptb") == [Tree.parse("(a b)")]
+    with pytest.raises(TedlearnError, match="no such file"):
+        read("~missing.ptb")

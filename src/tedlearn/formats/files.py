@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -84,13 +85,12 @@ def as_path(path: PathLike) -> Path:
     """Return the path of something that exists."""
     if not isinstance(path, str) and not hasattr(path, "__fspath__"):
         raise TedlearnError(f"expected the path of a file or folder, not a {type(path).__name__}")
+    name = os.path.expanduser(path)  # noqa: PTH111  # Path's fails on a name such as ~old.tsv
     with naming(str(path)[:300]):
-        if not str(path) or not Path(path).expanduser().exists():
-            hint = "; to read a tree from a string, use Tree.parse" * str(path).startswith(
-                ("(", "{")
-            )
+        if not name or not Path(name).exists():
+            hint = "; to read a tree from a string, use Tree.parse" * name.startswith(("(", "{"))
             raise TedlearnError(f"there is no such file or folder{hint}")
-    return Path(path).expanduser()
+    return Path(name)
 
 
 def read_files(paths: Sequence[Path], options: Options, *, follow: bool = True) -> list[Items]:
