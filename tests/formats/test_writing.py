@@ -60,3 +60,8 @@ def test_errors(tmp_path):
         write(["(a)"], tmp_path / "a.xml")
     with pytest.raises(TedlearnError, match=r"cannot write .*a.txt"):
         write(["(a)"], tmp_path / "missing" / "a.txt")
+
+
+def test_classes_are_not_dropped_unnoticed(tmp_path):
+    with pytest.raises(TedlearnError, match="would lose"):
+        write(["(a)"], tmp_path / "a.jsonl", y=["x"])

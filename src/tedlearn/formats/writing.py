@@ -47,6 +47,8 @@ def write(
     >>> write(data.trees, "questions.csv", ids=data.ids, y=data.y)  # doctest: +SKIP
     """
     format = format or format_by_name(Path(path)) or "sexpr"
+    if format not in TABLES and any(column is not None for column in (ids, y, groups)):
+        raise TedlearnError(f"the format {format} would lose ids, y and groups: use tsv or csv")
     write_lines(to_lines(trees, format=format, ids=ids, y=y, groups=groups), path, overwrite)
 
 
