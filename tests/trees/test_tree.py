@@ -78,3 +78,8 @@ def test_sorting_breaks_every_tie_and_moves_attributes():
     )
     moved = sorted_tree(Tree.parse("(r b a)").with_attributes(length=[0, 2, 1]))
     assert (str(moved), moved.attributes["length"].tolist()) == ("(r a b)", [0, 1, 2])
+
+
+def test_a_lone_child_must_be_in_a_list():
+    with pytest.raises(TedlearnError, match="list of trees, not a Tree"):
+        Tree("a", Tree("b"))

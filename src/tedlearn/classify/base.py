@@ -45,6 +45,11 @@ class DistanceClassifier(ClassifierMixin, TreeEstimator):
             return FixedCosts(
                 costs=self.costs, variant=self.variant, normalize=self.normalize, n_jobs=self.n_jobs
             )
+        if not isinstance(self.learner, Learner):
+            raise TedlearnError(
+                f"learner must be one such as tedlearn.EditEM(), not {self.learner!r}; "
+                "give fixed costs as costs="
+            )
         if (self.costs, self.variant, self.normalize) != (None, "tai", False):
             raise TedlearnError("with a learner, give `costs`, `variant` and `normalize` to it")
         learner = clone(self.learner)

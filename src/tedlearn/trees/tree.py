@@ -49,7 +49,12 @@ class Tree:
 
     def __init__(self, label: str, children: Iterable[Tree] = ()) -> None:
         _check_labels([label])
-        children = tuple(children)
+        try:
+            members = iter(children)
+        except TypeError:
+            kind = type(children).__name__
+            raise TedlearnError(f"children must be a list of trees, not a {kind}") from None
+        children = tuple(members)
         for child in children:
             if not isinstance(child, Tree):
                 raise TedlearnError(f"a child must be a Tree, not {type(child).__name__}")
