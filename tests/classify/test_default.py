@@ -28,7 +28,7 @@ def test_votes_equal_scikit_learns_kernel_ridge():
     distances = np.linalg.norm(points[:, None] - points[:20], axis=2)
     votes = ridge.fit_votes(distances[:20], codes, 3, repeats)
     kernel, copies = np.exp(-votes.decay * distances), np.arange(20).repeat(repeats)
-    oracle = KernelRidge(alpha=ridge._RIDGE, kernel="precomputed")
+    oracle = KernelRidge(alpha=ridge.RIDGES[0], kernel="precomputed")
     oracle.fit(kernel[copies][:, copies], np.eye(3)[codes[copies]] - votes.priors)
     expected = oracle.predict(kernel[20:, copies]) + votes.priors
     assert votes.scores(distances[20:]) == pytest.approx(expected, abs=1e-4)

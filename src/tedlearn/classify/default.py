@@ -9,21 +9,22 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import fit_learner
+from tedlearn.classify.base import Evidence, fit_learner
 from tedlearn.classify.electorate import Electorate, remembering
-from tedlearn.classify.kernel import Evidence
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
 from tedlearn.distances.corpus import Trees, as_corpus
 from tedlearn.distances.search import Pairwise, nearest_by
+from tedlearn.distances.workers import Executor
 from tedlearn.kernels.arrays import Floats
 from tedlearn.learning.base import TreeEstimator
 from tedlearn.learning.neighborhood import NeighborhoodCosts
-from tedlearn.learning.ridge import fit_gain
+from tedlearn.learning.ridge import RIDGES, clearly_lower, fit_gain, log_losses
 from tedlearn.learning.training import TrainingSet, sample_by_class
 
-_USUAL_GAIN = 6.0  # where there are too few trees to hold any out
+_USUAL_GAIN = 5.0  # times the logarithm of the classes, where no tree can be held out
 _FAMILIAR_SHARE = 0.98  # of the held-out trees that were recognised
+_NOISY_SHARE = 0.15  # of held-out mistakes, past which the sharp vote must prove itself
 _LEAST_FOR_A_RADIUS = 10
 _SHORT_OF_STRANGERS = 0.9
 _MOST_HELD_OUT = 600
@@ -69,6 +70,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         max_steps: int = 120,
         random_state: int = 0,
         n_jobs: int | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.costs = costs
         self.variant = variant
@@ -76,6 +78,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         self.max_steps = max_steps
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.executor = executor
 
     def fit(self, X: Trees, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from trees and their classes. Inner folds keep each of `groups` together."""
@@ -83,8 +86,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         self.learner_ = fit_learner(NeighborhoodCosts(**self.get_params()), data)
         self.trees_, self.classes_, self.codes_ = data.trees, data.classes, data.codes
         measure = remembering(self.learner_.pairwise, data.trees)
-        self.electorate_ = Electorate.of(measure, data)
-        self._calibrate(measure, data)
+        self.electorate_ = Electorate.of(measure, data, self._calibrate(measure, data))
         return self
 
     def predict(self, X: Trees) -> NDArray[Any]:
@@ -123,18 +125,24 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         leaders = self.classes_[best], self.classes_[rival]
         return Evidence(*leaders, indices, self.trees_.take(indices), contributions[order], bias)
 
-    def _calibrate(self, measure: Pairwise, data: TrainingSet) -> None:
-        """Set the gain and the radius by trees that neither the costs nor the votes have seen."""
+    def _calibrate(self, measure: Pairwise, data: TrainingSet) -> float:
+        """Set the gain and the radius, and choose the ridge, by trees that nothing has seen."""
         # The learner held out the first of these folds, and learned from the others.
         folds = islice(data.inner_folds(self.random_state), 1 if self.learner_.steps_ else None)
-        rng, polls = np.random.default_rng(self.random_state), []
-        for kept, held in folds:
-            held = rng.permutation(held)[:_MOST_HELD_OUT]
-            rehearsal = Electorate.of(measure, data.take(kept))
-            polls.append((*rehearsal.poll(measure, data.trees.take(held)), data.codes[held]))
-        self.gain_, nearest = _USUAL_GAIN, np.zeros(0)
-        if polls:
-            scores, nearest, codes = map(np.concatenate, zip(*polls, strict=True))
+        rng = np.random.default_rng(self.random_state)
+        parts = [
+            (data.take(kept), data.take(rng.permutation(held)[:_MOST_HELD_OUT]))
+            for kept, held in folds
+        ]
+        ridge, nearest = RIDGES[0], np.zeros(0)
+        self.gain_ = _USUAL_GAIN * float(np.log(len(data.classes)))
+        if parts:
+            codes = np.concatenate([held.codes for _, held in parts])
+            scores, nearest = _rehearse(measure, parts, ridge)
+            if np.mean(scores.argmax(axis=1) != codes) > _NOISY_SHARE:
+                smoother, _ = _rehearse(measure, parts, RIDGES[1])
+                if not clearly_lower(log_losses(scores, codes), log_losses(smoother, codes), 2):
+                    ridge, scores = RIDGES[1], smoother
             self.gain_ = fit_gain(scores, codes)
             # Neither a repeat nor a mistake shows how far a new tree lies from its own class.
             nearest = nearest[(nearest > 0) & (scores.argmax(axis=1) == codes)]
@@ -145,3 +153,13 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
             strangers = sample.codes[:, None] != sample.codes
             apart = np.where(strangers, measure(sample.trees, sample.trees), np.inf).min(axis=1)
             self.radius_ = _SHORT_OF_STRANGERS * float(np.median(apart))
+        return ridge
+
+
+def _rehearse(
+    measure: Pairwise, parts: list[tuple[TrainingSet, TrainingSet]], ridge: float
+) -> tuple[Floats, Floats]:
+    """The scores that each kept part gives its held-out trees, and their nearest distances."""
+    polls = [Electorate.of(measure, kept, ridge).poll(measure, held.trees) for kept, held in parts]
+    scores, nearest = map(np.concatenate, zip(*polls, strict=True))
+    return scores, nearest

@@ -37,17 +37,20 @@ class Electorate:
     codes: Longs
     repeats: Longs
     class_count: int
+    ridge: float
     votes: Votes | None = None  # of all the trees, unless each query has its own
 
     @classmethod
-    def of(cls, measure: Pairwise, data: TrainingSet) -> Electorate:
+    def of(cls, measure: Pairwise, data: TrainingSet, ridge: float) -> Electorate:
         """Collect the trees, and weigh their votes now if they all vote."""
         kinds = data.trees.copies * len(data.classes) + data.codes
         _, indices, repeats = np.unique(kinds, return_index=True, return_counts=True)
         trees = data.trees if len(indices) == len(kinds) else data.trees.take(indices)
-        found = cls(indices, trees, data.codes[indices], repeats, len(data.classes))
+        found = cls(indices, trees, data.codes[indices], repeats, len(data.classes), ridge)
         if len(indices) <= _MOST_VOTERS:
-            found.votes = fit_votes(measure(trees, trees), found.codes, found.class_count, repeats)
+            found.votes = fit_votes(
+                measure(trees, trees), found.codes, found.class_count, repeats, ridge
+            )
         return found
 
     def voters_for(self, measure: Pairwise, distances: Floats) -> tuple[Longs, Votes]:
@@ -57,7 +60,8 @@ class Electorate:
         voters = smallest(distances[None], _NEAREST_VOTERS)[1][0]
         trees = self.trees.take(voters)
         among = measure(trees, trees)
-        return voters, fit_votes(among, self.codes[voters], self.class_count, self.repeats[voters])
+        codes, repeats = self.codes[voters], self.repeats[voters]
+        return voters, fit_votes(among, codes, self.class_count, repeats, self.ridge)
 
     def poll(self, measure: Pairwise, queries: Corpus) -> tuple[Floats, Floats]:
         """Each query's score for each class, and its distance from the nearest tree."""

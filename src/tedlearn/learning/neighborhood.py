@@ -18,7 +18,7 @@ from tedlearn.errors import check_count
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner
 from tedlearn.learning.parameters import Parameters, Point
-from tedlearn.learning.ridge import fit_votes, left_out_slopes, log_losses
+from tedlearn.learning.ridge import clearly_lower, fit_votes, left_out_slopes, log_losses
 from tedlearn.learning.slopes import cost_slopes, sample_pairs
 from tedlearn.learning.training import TrainingSet
 from tedlearn.progress import progress
@@ -33,7 +33,7 @@ _DAMPING = 0.1
 _TREES_A_STEP = 10  # few trees are learned by heart in few steps
 _STEPS_A_CHECK = 20
 _PATIENCE = 3  # checks
-_STANDARD_ERRORS = 2  # by which learned costs must beat the starting ones
+_STANDARD_ERRORS = 3  # by which learned costs must beat the starting ones
 _VOTING_BATCHES = 2  # how many batches' worth of trees predict the held-out ones
 _LEAST_MISTAKES = 6  # on held-out trees; mending fewer could never be told from luck
 
@@ -121,8 +121,7 @@ class NeighborhoodCosts(Learner):
         if mistakes < _LEAST_MISTAKES:
             return
         for step, costs in self._descend(start, kept, size, rng):
-            gains = at_start - check(costs)[0]
-            clear = gains.mean() > _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains))
+            clear = clearly_lower(check(costs)[0], at_start, _STANDARD_ERRORS)
             if clear and self.losses_[-1] == min(self.losses_):
                 self.costs_, self.steps_ = costs, step
             if step - self.steps_ >= _PATIENCE * _STEPS_A_CHECK:

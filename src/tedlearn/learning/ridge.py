@@ -13,7 +13,7 @@ from scipy.special import log_softmax, softmax
 from tedlearn.kernels.arrays import Floats, Longs
 
 _SHARPNESS = 1.6  # the similarity at the mean distance is e to the minus this
-_RIDGE = 0.2
+RIDGES = (0.2, 2.0)  # the usual one, and one for noisy classes
 _BATCH_RIDGE = 0.5  # more, since negative eigenvalues would make the slopes noisy
 _LEAST_EIGENVALUE = 1e-3
 _GAINS = (1.0, 100.0)
@@ -33,7 +33,11 @@ class Votes(NamedTuple):
 
 
 def fit_votes(
-    distances: Floats, codes: Longs, class_count: int, repeats: Longs | None = None
+    distances: Floats,
+    codes: Longs,
+    class_count: int,
+    repeats: Longs | None = None,
+    ridge: float = RIDGES[0],
 ) -> Votes:
     """Regress some trees' classes on their similarities. Each stands for `repeats` copies."""
     decay, (targets, priors) = _decay(distances), _targets(codes, class_count)
@@ -42,7 +46,7 @@ def fit_votes(
     values, vectors = _spectrum(similarities * roots * roots.T)
     kept = np.searchsorted(values, _LEAST_EIGENVALUE)
     values, vectors = values[kept:, None], vectors[:, kept:] * roots
-    weights = vectors @ (vectors.T @ targets / (values + _RIDGE))
+    weights = vectors @ (vectors.T @ targets / (values + ridge))
     return Votes(decay, weights, priors, similarities.mean(axis=0))
 
 
@@ -65,6 +69,12 @@ def fit_gain(scores: Floats, codes: Longs) -> float:
 def log_losses(scores: Floats, codes: Longs) -> Floats:
     """Each tree's cross-entropy under the best gain."""
     return -log_softmax(fit_gain(scores, codes) * scores, axis=1)[np.arange(len(codes)), codes]
+
+
+def clearly_lower(losses: Floats, others: Floats, standard_errors: float) -> bool:
+    """Whether some trees' losses beat their other losses by more than luck would."""
+    gains = others - losses
+    return bool(gains.mean() > standard_errors * gains.std() / np.sqrt(len(gains)))
 
 
 def left_out_slopes(distances: Floats, codes: Longs, groups: Longs) -> Floats:
