@@ -261,3 +261,11 @@ def test_learners_use_an_executor_and_do_not_store_it(kind, options, pool, tmp_p
     assert np.array_equal(twin.nearest(TREES, trees, 2), neighbours)
     assert np.array_equal(twin.pairwise(TREES, trees, out=tmp_path / "d.npy"), found)
     assert clone(tl.NeighborsClassifier(learner)).learner.executor is pool
+
+
+def test_the_default_classifier_uses_an_executor(pool):
+    trees, y = labelled_trees(0, 30)
+    model = tl.TreeClassifier(max_steps=0, executor=pool).fit(trees, y)
+    local = clone(model).set_params(executor=None).fit(trees, y)
+    assert pool.sizes and np.array_equal(model.predict_proba(OTHERS), local.predict_proba(OTHERS))
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(OTHERS), local.predict(OTHERS))
