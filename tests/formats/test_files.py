@@ -150,3 +150,11 @@ def test_a_name_may_start_with_a_tilde(save, tmp_path, monkeypatch):
     assert read("~old.ptb") == [Tree.parse("(a b)")]
     with pytest.raises(TedlearnError, match="no such file"):
         read("~missing.ptb")
+
+
+def test_json_under_another_name_does_not_pass_for_braces(save):
+    path = save("a.txt", '{"a": {"b": 1}}')
+    with pytest.raises(TedlearnError, match=r"a\.txt: this may be JSON"):
+        read(path)
+    assert read(path, format="json") == [Tree.parse("({} (a ({} (b 1))))")]
+    assert read(save("b.txt", '{"a"{b}}')) == [Tree.parse('("a" b)')]

@@ -39,6 +39,7 @@ _DOCUMENTS = {
 }
 # Comment lines before the first tree; the Penn Treebank's start with *x*.
 _PREAMBLE = re.compile(r"(?:\s*(?:[#;]|\*x\*).*)*\s*")
+_JSON_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +65,10 @@ def format_by_name(path: Path) -> str | None:
 def format_by_content(content: bytes) -> str:
     """Tell apart the formats that share extensions such as ``.txt`` and ``.tree``."""
     head = content[: 2**16].decode("utf-8-sig", errors="replace").replace("\r", "\n")
-    start = _without_preamble(head).lstrip()[:1]
+    head = _without_preamble(head).lstrip()
+    start = head[:1]
+    if _JSON_OBJECT.match(head):  # which would often pass for a tree in braces
+        raise TedlearnError("this may be JSON or braces: name the format json, jsonl or braces")
     if start == "{":
         return "braces"
     if start == "[" or (start == "(" and content.rstrip().endswith(b";")):
