@@ -1,5 +1,6 @@
 import gzip
 import json
+import zipfile
 from fractions import Fraction
 
 import pytest
@@ -148,3 +149,13 @@ def test_meertens_notes_match_the_published_features(shared_data):
             assert melody.pickup == pytest.approx(
                 -(expected["beat"][0] - 1) * beat % melody.bars[0].length
             ), melody.id
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "long.mid").open("wb") as file:
+        file.truncate(101 * 2**20)
+    with zipfile.ZipFile(tmp_path / "long.mxl", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        file.write(tmp_path / "long.mid", "score.xml")
+    for name in ("long.mid", "long.mxl"):
+        with pytest.raises(TedlearnError, match=f"{name}: .* up to 100 MB"):
+            music.read(tmp_path / name)

@@ -1,6 +1,7 @@
 """Read melodies from files and folders."""
 
 import os
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +21,8 @@ _NOTATIONS = {
     ".abc": "abc",
 }
 SUFFIXES = tuple(_NOTATIONS)
+
+_MOST_BYTES = 100 * 2**20
 
 # A worker process takes about as long to start as this many files take to read.
 _SCORES_PER_WORKER = 100
@@ -104,6 +107,8 @@ def _read_file(path: Path, part: int | str | None) -> list[Melody] | str:
     if notation is None:
         return f"not a melody file ({', '.join(SUFFIXES)})"
     try:
+        if _unzipped_bytes(path) > _MOST_BYTES:
+            return f"a melody file may hold up to {_MOST_BYTES >> 20} MB, unzipped: split it"
         if notation == "midi":
             from tedlearn.music.midi import read_midi
 
@@ -121,3 +126,10 @@ def _read_file(path: Path, part: int | str | None) -> list[Melody] | str:
         return "the file ends too early"
     except Exception as error:  # mido and music21 raise errors of every type on damaged files
         return f"cannot be read as {notation}: {str(error) or type(error).__name__}"
+
+
+def _unzipped_bytes(path: Path) -> int:
+    if path.suffix.lower() != ".mxl" or not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())
