@@ -41,6 +41,11 @@ class Dataset:
     groups: NDArray[np.str_] | None = None
     melodies: list[Melody] | None = None
 
+    @property
+    def samples(self) -> list[Any]:
+        """What a classifier takes: the melodies if there are any, and else the trees."""
+        return self.melodies or self.trees
+
     def __len__(self) -> int:
         return len(self.trees)
 

@@ -57,9 +57,7 @@ def of_evaluation(classifiers: Mapping[str, Any], data: Dataset, folds: Sequence
     """Evaluate classifiers, and explain the first one's mistakes by the models that made them."""
     name, first = next(iter(classifiers.items()))
     keeper = _Keeper(first)
-    scores = evaluate(
-        {**classifiers, name: keeper}, _samples(data), data.y, data.groups, folds=folds
-    )
+    scores = evaluate({**classifiers, name: keeper}, data.samples, data.y, data.groups, folds=folds)
     parts = [_part(data, train) for train, _ in folds]
     fits = [Fitted(model, part.ids, part) for model, part in zip(keeper.models, parts, strict=True)]
     answered_by = {
@@ -78,7 +76,7 @@ def of_model(model: Any, ids: Sequence[str], test: Dataset | None) -> Study:
     scores = {"model": _score(model, test)}
     if is_complete:
         unit = methods.build("unit-knn", melodies=bool(known.melodies))
-        scores["unit-knn"] = _score(unit.fit(_samples(known), known.y), test)
+        scores["unit-knn"] = _score(unit.fit(known.samples, known.y), test)
     basis = known if is_complete else test
     scores["majority"] = _score(DummyClassifier().fit(basis.trees, basis.y), test)
     answered_by = dict.fromkeys(range(len(test)), fitted)
@@ -105,10 +103,6 @@ class _Keeper:
         return self.models[-1]
 
 
-def _samples(data: Dataset) -> list[Any]:
-    return data.melodies or data.trees
-
-
 def _part(data: Dataset, indices: NDArray[np.int64]) -> Dataset:
     melodies = data.melodies and [data.melodies[index] for index in indices]
     trees, ids = ([each[index] for index in indices] for each in (data.trees, data.ids))
@@ -125,7 +119,7 @@ def _remembered(model: Any, ids: Sequence[str]) -> Dataset:
 
 def _score(model: Any, test: Dataset) -> Score:
     began = time.perf_counter()
-    predicted = np.asarray(model.predict(_samples(test))).astype(str)
+    predicted = np.asarray(model.predict(test.samples)).astype(str)
     accuracy = np.mean(predicted == test.y, keepdims=True)
     return Score(accuracy, np.arange(len(test)), predicted, 0.0, time.perf_counter() - began)
 
@@ -138,7 +132,7 @@ def _mistakes(data: Dataset, score: Score, answered_by: Mapping[int, Fitted]) ->
             confusions[data.y[place], answer].append(place)
     turns = chain.from_iterable(zip_longest(*sorted(confusions.values(), key=len, reverse=True)))
     chosen = [place for place in turns if place is not None][:MOST_EXPLAINED]
-    samples = _samples(data)
+    samples = data.samples
     return [
         Mistake(place, explain(answered_by[place].model, [samples[place]])[0], answered_by[place])
         for place in chosen
