@@ -103,9 +103,9 @@ class NeighborsClassifier(DistanceClassifier):
         check_is_fitted(self)
         distances = self.learner_.pairwise([tree], self.trees_)[0]
         if self._is_unrelated(distances.min()):
-            shares, nobody = self._class_shares(), np.zeros(0, np.int64)
-            best, rival = np.argsort(-shares, kind="stable")[:2]
-            leaders, bias = self.classes_[[best, rival]], float(shares[best] - shares[rival])
+            priors, nobody = self._class_shares(), np.zeros(0, np.int64)
+            best, rival = np.argsort(-priors, kind="stable")[:2]
+            leaders, bias = self.classes_[[best, rival]], float(priors[best] - priors[rival])
             return Evidence(leaders[0], leaders[1], nobody, Corpus([]), np.zeros(0), bias)
         order, k = np.argsort(distances, kind="stable"), self.n_neighbors_
         codes, weights = self.codes_[order], np.zeros(len(order))
