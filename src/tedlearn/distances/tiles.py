@@ -82,7 +82,6 @@ class Grid:
 class _Axis(NamedTuple):
     """One side's distinct trees. A pair costs about the product of its trees' `costs`."""
 
-    sizes: Longs
     costs: Floats
     least: Longs  # how many such trees a block should hold
 
@@ -92,12 +91,12 @@ class _Axis(NamedTuple):
         columns = both_ways[both_ways.sum(axis=1).argmin()]
         loose = columns > MOST_PACKED_COLUMNS
         costs = columns * np.sqrt(slowness * np.where(loose, _UNPACKED, 1))
-        return cls(corpus.sizes, costs, np.where(loose, 1, _PACK))
+        return cls(costs, np.where(loose, 1, _PACK))
 
     def blocks(self, other: "_Axis", cells: float, aspect: float, spread: int) -> list[Longs]:
         """Blocks of ascending indices, each drawn from a stretch about `spread` blocks long.
 
-        Trees of like size pack tighter, but columns that lie together are quicker to write.
+        Trees of like cost pack tighter, but columns that lie together are quicker to write.
         """
         if not len(self.costs) or not len(other.costs):
             return []
@@ -106,7 +105,7 @@ class _Axis(NamedTuple):
         order = np.arange(len(self.costs))
         if spread > 1:
             stretch = spread * int(np.clip(budget / self.costs.mean(), _PACK, most))
-            order = np.lexsort((self.sizes, order // stretch))
+            order = np.lexsort((self.costs, order // stretch))
         blocks = []
         while len(order):
             count = int(self.costs[order[:most]].cumsum().searchsorted(budget))
