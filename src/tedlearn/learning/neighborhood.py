@@ -33,7 +33,7 @@ _DAMPING = 0.1
 _TREES_A_STEP = 10  # few trees are learned by heart in few steps
 _STEPS_A_CHECK = 20
 _PATIENCE = 3  # checks
-_STANDARD_ERRORS = 3  # by which learned costs must beat the starting ones
+_STANDARD_ERRORS = 2  # by which learned costs must beat the starting ones
 _VOTING_BATCHES = 2  # how many batches' worth of trees predict the held-out ones
 _LEAST_MISTAKES = 6  # on held-out trees; mending fewer could never be told from luck
 
@@ -112,10 +112,12 @@ class NeighborhoodCosts(Learner):
         def check(costs: Costs) -> tuple[Floats, int]:
             among = self._distances(voters.trees, None, costs)
             votes = fit_votes(among, voters.codes, len(kept.classes))
-            scores = votes.scores(self._distances(held.trees, voters.trees, costs))
+            distances = self._distances(held.trees, voters.trees, costs)
+            scores = votes.scores(distances)
             losses = log_losses(scores, held.codes)
             self.losses_.append(float(losses.mean()))
-            return losses, int(np.count_nonzero(scores.argmax(axis=1) != held.codes))
+            answers = np.array([scores.argmax(axis=1), voters.codes[distances.argmin(axis=1)]])
+            return losses, int((answers != held.codes).sum(axis=1).max())
 
         at_start, mistakes = check(start.costs)
         if mistakes < _LEAST_MISTAKES:
