@@ -70,6 +70,13 @@ def test_the_objective_is_an_independent_solvers(variant, paper, beta, eta):
     check_optimal(gesl, list(product(TREES, TREES)), np.equal.outer(Y, Y).ravel())
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("beta", [10.0, 1e5])
+def test_b2_settles_when_a_large_beta_holds_the_costs_still(beta):
+    gesl = tl.GESL(beta=beta, eta=0.3, normalize=True).fit(*labelled_trees(0, 200))
+    assert LN2 - 0.3 <= gesl.b2_ <= LN2
+
+
 def test_given_pairs_are_solved_exactly_too():
     pairs = list(zip(random_trees(0, 30), random_trees(1, 30), strict=True))
     gesl = tl.GESL(beta=0.1, eta=0.4).fit_pairs(pairs[:10], pairs[10:])

@@ -35,7 +35,7 @@ class Separators:
     points: Corpus
     codes: Longs  # the points' classes
     class_pairs: Longs
-    weights: Floats  # by pair of classes and point; positive favours the second class
+    weights: Floats  # 1 by pair of classes by point; positive favours the second class
 
     def similarities(self, trees: Corpus) -> Floats:
         """Each tree's similarity to each reasonable point."""
@@ -171,7 +171,7 @@ class LandmarkClassifier(DistanceClassifier):
     def separator(self, first: int, second: int) -> tuple[Separators, Floats]:
         """What tells two classes apart, by their indices, and its weights in the first's favour."""
         return next(
-            (each, each.weights[place] * np.sign(first - second))
+            (each, each.weights[0, place] * np.sign(first - second))
             for each in self.separators_
             for place in np.flatnonzero(np.isin(each.class_pairs, (first, second)).all(axis=1))
         )
@@ -179,7 +179,7 @@ class LandmarkClassifier(DistanceClassifier):
     def _scores(self, X: Trees) -> Floats:
         check_is_fitted(self)
         trees = as_corpus(X)
-        margins = [each.weights @ each.similarities(trees).T for each in self.separators_]
+        margins = [each.weights[0] @ each.similarities(trees).T for each in self.separators_]
         pairs = [each.class_pairs for each in self.separators_]
         return _vote(np.concatenate(pairs), np.concatenate(margins), len(self.classes_))
 
@@ -211,7 +211,7 @@ class LandmarkClassifier(DistanceClassifier):
         pairs, weights = self._solve(task, np.ones(len(task.codes), np.bool_), path)
         used = weights[-1].any(axis=0)
         points = data.take(indices := task.members[task.landmarks[used]])
-        weights = weights[-1][:, used]
+        weights = weights[-1:, :, used]
         return Separators(
             task.learner, task.span, indices, points.trees, points.codes, pairs, weights
         )

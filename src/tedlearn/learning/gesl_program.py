@@ -18,6 +18,7 @@ from tedlearn.kernels.hinge import Hinges, ascend
 LN2 = math.log(2)
 
 _OFFSET_PACE = 0.03  # how much of a multiplier's effect goes to B2 rather than to the costs
+_LEAST_OFFSET_STEP = 1.0  # a large beta holds the costs still, but must not slow B2
 _PASSES_A_CHECK = 4
 _MOST_SWEEPS_A_CHECK = 40
 
@@ -51,7 +52,7 @@ class Program:
         counts, multipliers, shares = self.counts, self.multipliers, self.shares
         signs, margins = np.where(self.similar, 1.0, -1.0), np.where(self.similar, 0.0, eta)
         step = 1 / (2 * beta)
-        offset_step = _OFFSET_PACE * step * (float(self.squares.mean()) or 1.0)
+        offset_step = max(_OFFSET_PACE * step * float(self.squares.mean()), _LEAST_OFFSET_STEP)
         rows = counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data
         hinges = Hinges(*rows, signs, margins, shares, step * self.squares + offset_step)
         bounds = max(0.0, LN2 - eta), LN2
@@ -74,7 +75,8 @@ class Program:
                 break
             # Most multipliers rest at a bound. Sweep the others, and those close to leaving it.
             slack = np.where(multipliers <= 0, -excess, np.where(multipliers >= shares, excess, 0))
-            unsettled = np.flatnonzero(slack <= max(-slack.min(), 1e-3) / 2)
+            reach = max(-slack.min(), 1e-3) / 2
+            unsettled = np.flatnonzero(slack <= reach)
             sweeps = _PASSES_A_CHECK * len(slack) // max(1, len(unsettled))
             for _ in range(min(sweeps, _MOST_SWEEPS_A_CHECK)):
                 # B2 has no penalty, so it gets a temporary one around its last value.
@@ -84,4 +86,6 @@ class Program:
                 ascend(hinges, order, multipliers, unclipped, (step, offset_step), bounds)
                 tilt += (unclipped[-1] - before) / offset_step
                 b2 = min(max(float(unclipped[-1]), bounds[0]), bounds[1])
+                if abs(b2 - found.b2) > reach:  # resting multipliers must answer, or B2 swings
+                    break
         return found
