@@ -140,9 +140,12 @@ def sweep(
         is_only_child = chains and position > 0 and shape.sizes[position - 1] == size + 1
         for forest in range(outer if selkow or is_only_child else 0, outer + 1):
             rest = held[_place(forest, level, selkow)] if forest < level else BORDER
-            up = rest if selkow or chain_is_bare else held[_place(forest, level + 1, selkow)]
+            up, place = rest, _place(forest, outer + 1, selkow)
+            if not (selkow or chain_is_bare):  # `up` is read for the last time, so it is reused
+                deeper = _place(forest, level + 1, selkow)
+                held[deeper], spare = spare, held[deeper]
+                up = spare
             store(work.rows, spare + BORDER, nothing(cell))
             advance(cell, work, best, (spare, up, rest, 0), (first, end), _window_of(cell, rest))
-            place = _place(forest, outer + 1, selkow)
             held[place], spare = spare, held[place]
     return held[0] + columns.insides[width]
