@@ -20,6 +20,13 @@ def test_a_sparse_matrix_lists_its_stored_zeros():
     assert costs.to_matrix().tolist() == [[0, 2, 8], [7, 6, 0], [3, 9, 6]]
 
 
+def test_the_corner_of_a_matrix_is_ignored():
+    assert tl.Costs.from_matrix(["a"], [[np.inf, 2], [3, 0]]).to_matrix().tolist() == [
+        [0, 2],
+        [3, 0],
+    ]
+
+
 def test_costs_do_not_follow_later_changes_to_their_matrix():
     matrix = np.ones((2, 2))
     costs = tl.Costs.from_matrix(["a"], matrix)

@@ -11,12 +11,17 @@ LARGEST = 1e100  # leaves room to multiply by weights and to add, without overfl
 _WIDEST_RATIO = 1e9
 
 
-def checked_costs(values: Any, what: str) -> NDArray[np.float64]:
-    """Return `values` as an array, or say why they are not costs."""
+def as_numbers(values: Any, what: str) -> NDArray[np.float64]:
+    """Return `values` as an array of floats."""
     try:
-        costs = np.asarray(values, dtype=np.float64, order="C")
+        return np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise TedlearnError(f"{what} must be numbers: {error}") from None
+
+
+def checked_costs(values: Any, what: str) -> NDArray[np.float64]:
+    """Return `values` as an array, or say why they are not costs."""
+    costs = as_numbers(values, what)
     if costs.size and not 0 <= costs.min() <= costs.max() <= LARGEST:
         bad = costs[~((costs >= 0) & (costs <= LARGEST))][0]
         fault = "NaN" if np.isnan(bad) else f"negative ({bad:g})" if bad < 0 else f"{bad:g}"

@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tedlearn.costs.checks import check_range, checked_cost, checked_costs, checked_labels
+from tedlearn.costs.checks import (
+    as_numbers,
+    check_range,
+    checked_cost,
+    checked_costs,
+    checked_labels,
+)
 from tedlearn.costs.listing import Cheapest, cheapest_edits
 from tedlearn.costs.tables import Floats, LabelCosts, Substitutions
 from tedlearn.errors import TedlearnError
@@ -83,9 +89,7 @@ class Costs:
         """
         labels, count = checked_labels(labels), len(labels)
         sparse = hasattr(matrix, "tocsr")
-        matrix = (
-            matrix.tocsr().sorted_indices().tocoo() if sparse else checked_costs(matrix, "costs")
-        )
+        matrix = matrix.tocsr().sorted_indices().tocoo() if sparse else as_numbers(matrix, "costs")
         if matrix.shape != (count + 1, count + 1):
             raise TedlearnError(
                 f"{count} labels and the empty symbol need a {count + 1} x {count + 1} matrix, "
@@ -105,9 +109,12 @@ class Costs:
             inner = (rows >= 0) & (columns >= 0)
             table = {"keys": (rows * count + columns)[inner], "values": values[inner]}
         else:
-            inserted = dict(zip(labels, matrix[0, 1:].tolist(), strict=True))
-            deleted = dict(zip(labels, matrix[1:, 0].tolist(), strict=True))
-            table = {"dense": matrix[1:, 1:].copy()}
+            # The corner stands for no edit, so it may hold anything, such as -log2(0).
+            inserted, deleted = (
+                dict(zip(labels, checked_costs(edge, "costs").tolist(), strict=True))
+                for edge in (matrix[0, 1:], matrix[1:, 0])
+            )
+            table = {"dense": checked_costs(matrix[1:, 1:].copy(), "costs")}
         insert, delete, substitute, keep = (
             checked_cost(cost, "default costs") for cost in (insert, delete, substitute, keep)
         )
@@ -131,7 +138,7 @@ class Costs:
         >>> Costs.from_vectors(["a", "b"], [[0, 0], [0.3, 0.4]])("a", "b")
         0.5
         """
-        labels, vectors = checked_labels(labels), np.array(vectors, dtype=np.float64, order="C")
+        labels, vectors = checked_labels(labels), as_numbers(vectors, "label vectors").copy()
         checked_costs(np.abs(vectors), "the sizes of label vectors")
         if vectors.ndim != 2 or len(vectors) != len(labels):
             raise TedlearnError(f"{len(labels)} labels need as many vectors, one a row")
