@@ -1,5 +1,7 @@
 """The `tedlearn` command. Each subcommand imports what it needs only once it runs."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -11,11 +13,16 @@ from tedlearn.cli import comparing, converting, demo, evaluating, predicting, re
 from tedlearn.cli.output import say
 from tedlearn.errors import TedlearnError
 
+_OBJECTS_A_COLLECTION = 200_000
+
 
 class _Commands(click.Group):
     """Turns every fault in a user's input into one message."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Numba makes objects by the million. Scanning them, at the exit too, is a fifth of a run.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             encoding = None if stream.isatty() else "utf-8"  # a redirected result loses no label
             stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
