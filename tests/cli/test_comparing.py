@@ -115,3 +115,9 @@ def test_written_melodies_are_compared_by_their_bars(run):
         Path(f"{name}.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:{key}\n{notes}\n")
     expected = tl.distance(*tl.read("c.abc"), *tl.read("g.abc"))
     assert float(run("distance", "c.abc", "g.abc").stdout) == expected > 0
+
+
+def test_fixed_costs_need_no_matrix_for_a_distance_or_a_search(run, monkeypatch):
+    monkeypatch.setattr(tl, "pairwise", None)
+    assert run("distance", A, B).stdout == "2\n"
+    assert run.rows("search", A, B)[1] == [A, "1", B, "2"]

@@ -30,8 +30,8 @@ def distance(
     from tedlearn.cli.measures import Measure
 
     measure = Measure(costs, reading, variant=variant, normalize=normalize)
-    learner, trees = measure.prepare(*(options.read_one(text, measure.reading) for text in (a, b)))
-    click.echo(number(learner.pairwise(*trees)[0, 0]))
+    inputs = [options.read_one(text, measure.reading) for text in (a, b)]
+    click.echo(number(measure.distance(*inputs)))
 
 
 @click.command()

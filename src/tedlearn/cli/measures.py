@@ -42,6 +42,13 @@ class Measure:
             trees = [list(map(encoding.tree, items.melodies)) for items in inputs]
         return _Fixed(settings), trees
 
+    def distance(self, a: Any, b: Any) -> float:
+        """The distance between two inputs of one tree each."""
+        learner, (sources, targets) = self.prepare(a, b)
+        if isinstance(learner, _Fixed):  # a first run then compiles one small kernel, not several
+            return tl.distance(sources[0], targets[0], **learner.settings)
+        return float(learner.pairwise(sources, targets)[0, 0])
+
     def _by_model(self, inputs: tuple[Any, ...]) -> tuple[Any, list[list[tl.Tree]]]:
         classifier, trees = (
             self.model,
