@@ -121,3 +121,9 @@ def test_fixed_costs_need_no_matrix_for_a_distance_or_a_search(run, monkeypatch)
     monkeypatch.setattr(tl, "pairwise", None)
     assert run("distance", A, B).stdout == "2\n"
     assert run.rows("search", A, B)[1] == [A, "1", B, "2"]
+
+
+def test_pairwise_never_gives_something_other_than_was_asked(run):
+    assert "no such file" in run.error("pairwise", A, "")
+    for name in ("matrix.npz", "matrix.npy.gz"):
+        assert "use .npy" in run.error("pairwise", A, "-o", name)

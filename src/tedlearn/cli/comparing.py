@@ -119,8 +119,11 @@ def pairwise(
     from tedlearn.cli.measures import Measure
 
     output.check_output(path, overwrite)
+    if path and path.lower().endswith((".npz", ".npy.gz")):  # or text would get that name
+        raise TedlearnError(f"cannot write {path}: use .npy, .csv or .tsv")
     measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
-    inputs = [options.read_inputs([text], measure.reading) for text in (rows, columns) if text]
+    texts = [rows] if columns is None else [rows, columns]
+    inputs = [options.read_inputs([text], measure.reading) for text in texts]
     learner, trees = measure.prepare(*inputs)
     if path and path.lower().endswith(".npy"):
         matrix = learner.pairwise(*trees, out=path, overwrite=overwrite)
