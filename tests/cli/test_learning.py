@@ -121,3 +121,9 @@ def test_what_is_no_model_is_refused(run):
     assert "no trained classifier" in run.error("predict", "costs.model", "(a)")
     run(*TRAIN, *KNN)
     assert "--method" in run.error("report", "q.model", *KNN)
+
+
+@pytest.mark.parametrize("option", [("--variant", "selkow"), ("--normalize", "none")])
+def test_train_refuses_options_that_the_kernel_would_ignore(run, option):
+    words = "train", "questions.tsv", "-o", "a.model", "--method", "kernel-knn"
+    assert f"{option[0]} does not apply" in run.error(*words, *option)

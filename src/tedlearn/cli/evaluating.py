@@ -110,9 +110,7 @@ def with_baselines(
 ) -> dict[str, Score]:
     """Evaluate the `contestants`."""
     classifiers = contestants(data, names, seed=seed, **settings)
-    return tl.evaluate(
-        classifiers, options.samples(data), data.y, data.groups, folds=folds, seed=seed
-    )
+    return tl.evaluate(classifiers, data.samples, data.y, data.groups, folds=folds, seed=seed)
 
 
 def print_scores(scores: dict[str, Score]) -> None:

@@ -171,11 +171,6 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def samples(data: tl.Dataset | Items) -> list[Any]:
-    """What a classifier takes: the melodies if there are any, and else the trees."""
-    return data.melodies or data.trees
-
-
 def _exists(text: str) -> bool:
     try:
         return Path(text).exists()

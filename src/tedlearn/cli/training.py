@@ -43,13 +43,17 @@ def train(
     DATA is a table with the columns tree and label, or a folder with one subfolder a class.
     """
     _check_model_output(output)
+    if method.startswith("kernel"):
+        options.refuse("the kernel counts fragments, not edits", variant=variant)
+    if method == "kernel-knn":
+        options.refuse("kernel-knn always normalises", normalize=normalize)
     dataset = options.read_dataset(data, reading)
     measure = options.given(variant=variant, normalize=normalize)
     model = methods.build(
         method, melodies=bool(dataset.melodies), seed=seed, n_jobs=n_jobs, **measure
     )
     began = time.perf_counter()
-    model.fit(options.samples(dataset), dataset.y, groups=dataset.groups)
+    model.fit(dataset.samples, dataset.y, groups=dataset.groups)
     shaping = {name: reading[name] for name in options.SHAPING}
     tl.save(model, output, reading=shaping, ids=dataset.ids)
     say(f"Trained {method} in {time.perf_counter() - began:.1f} s, and saved it to {output}.")
