@@ -17,7 +17,7 @@ def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
 
 def check_count(name: str, value: object, *, least: int = 1) -> None:
     """Refuse an option that is not a whole number of at least `least`."""
-    if not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise TedlearnError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 

@@ -67,7 +67,12 @@ def test_no_underflow_on_2000_nodes():
 
 @pytest.mark.parametrize(
     "costs",
-    [None, tl.Costs(substitute=lambda x, y: 1), tl.Costs.from_matrix("ab", np.ones((3, 3)))],
+    [
+        None,
+        tl.Costs.from_matrix("a", [[0, 2], [2, 2]]),
+        tl.Costs(substitute=lambda x, y: 1),
+        tl.Costs.from_matrix("ab", np.ones((3, 3))),
+    ],
 )
 def test_costs_that_are_no_probabilities_are_refused(costs):
     with pytest.raises(tl.TedlearnError, match="probabilities"):

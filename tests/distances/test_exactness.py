@@ -131,3 +131,10 @@ def test_apted_cases(shared_data):
 
 def test_questionbank_checksum(shared_data):
     assert tl.pairwise(tl.read(shared_data / "trees/questionbank.tsv")).sum() == 202_158_254
+
+
+def test_single_pairs_stay_right_as_labels_pile_up():
+    costs = tl.Costs(substitute={("a", "b"): 0.5})
+    for turn in range(400):
+        leaves = [tl.Tree(f"{turn}.{leaf}") for leaf in range(150)]
+        assert tl.distance(tl.Tree("a", leaves), tl.Tree("b", leaves[1:]), costs=costs) == 1.5

@@ -1,5 +1,6 @@
 """What counts as a cost."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,14 @@ def checked_costs(values: Any, what: str) -> NDArray[np.float64]:
         raise TedlearnError(
             f"{what} must be finite, non-negative and at most {LARGEST:g}, but one is {fault}"
         )
+    return costs
+
+
+def checked_list(values: Iterable[Any], what: str) -> NDArray[np.float64]:
+    """Return costs that were given one by one."""
+    costs = checked_costs(list(values), what)
+    if costs.ndim != 1:
+        raise TedlearnError(f"{what} must be single numbers, not lists or arrays")
     return costs
 
 

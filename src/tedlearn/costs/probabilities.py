@@ -24,6 +24,12 @@ def check_probabilities(
     if costs.weights is not None or table.vectors is not None:
         raise TedlearnError(f"{need}; node weights and label vectors give none")
     if table.labels:
+        defaults = costs.insert.default, costs.delete.default, table.equal, table.unequal
+        unlisted = next((x for x in (*sources, *targets) if x not in table.index), None)
+        if unlisted is not None and _mass(np.array(defaults)) > 1:
+            raise TedlearnError(
+                f"{need}; they do not list {unlisted!r}, and their defaults are none"
+            )
         sources = targets = table.labels
     total = _mass(costs.delete(sources)) + _mass(costs.insert(targets))
     if table.function is not None:

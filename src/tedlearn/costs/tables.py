@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tedlearn.costs.checks import checked_cost, checked_costs, checked_labels
+from tedlearn.costs.checks import checked_cost, checked_labels, checked_list
 from tedlearn.errors import TedlearnError
 
 Floats = NDArray[np.float64]
@@ -37,7 +37,7 @@ class LabelCosts:
         if isinstance(given, cls):
             return given
         if isinstance(given, Mapping):
-            costs = checked_costs(list(given.values()), what).tolist()
+            costs = checked_list(given.values(), what).tolist()
             listed = dict(zip(checked_labels(given), costs, strict=True))
             return cls(_default_of(given, what), listed)
         return cls(function=given) if callable(given) else cls(checked_cost(given, what))
@@ -54,7 +54,7 @@ class LabelCosts:
 
     def __call__(self, labels: Sequence[str]) -> Floats:
         if self.function is not None:
-            return checked_costs(list(map(self.function, labels)), "insertion and deletion costs")
+            return checked_list(map(self.function, labels), "insertion and deletion costs")
         costs = map(self.listed.get, labels, repeat(self.default))
         return np.fromiter(costs, np.float64, len(labels))
 
@@ -86,7 +86,7 @@ class Substitutions:
         index = {label: number for number, label in enumerate(labels)}
         keys = np.array([index[x] * len(labels) + index[y] for x, y in given], dtype=np.int64)
         order = np.argsort(keys)
-        values = checked_costs(list(given.values()), what)[order]
+        values = checked_list(given.values(), what)[order]
         return cls(_default_of(given, what), labels=labels, keys=keys[order], values=values)
 
     @property
@@ -174,7 +174,7 @@ class Substitutions:
         """The cost from each source label to the target label beside it."""
         if self.function is None:
             return self.between(*self.number(sources, targets))
-        return checked_costs(list(map(self.function, sources, targets)), "substitution costs")
+        return checked_list(map(self.function, sources, targets), "substitution costs")
 
     def __call__(self, sources: Sequence[str], targets: Sequence[str]) -> Floats:
         """The cost from every source label to every target label."""

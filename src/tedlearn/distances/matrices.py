@@ -175,9 +175,9 @@ def _redo_overflows(comparison: Comparison, symmetric: bool, threads: int, out: 
         np.flatnonzero(each.sizes > least) for each in (comparison.sources, comparison.targets)
     )
     rows, columns = comparison.sources.originals[sources], comparison.targets.originals[targets]
-    source, target = np.nonzero(np.isneginf(out[np.ix_(rows, columns)]))
-    if len(source):
-        pairs = np.column_stack([sources[source], targets[target]])
+    if overflowed := [targets[np.isneginf(out[row, columns])] for row in rows if len(columns)]:
+        counts = list(map(len, overflowed))
+        pairs = np.column_stack([sources.repeat(counts), np.concatenate(overflowed)])
         _fill_pairs(comparison, pairs, symmetric, threads, out)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tedlearn.costs.checks import check_range
 from tedlearn.costs.costs import Costs
 from tedlearn.costs.tables import LabelCosts, Substitutions
 from tedlearn.distances.corpus import Corpus, encode_labels, starts_of
@@ -48,6 +49,10 @@ def price_side(corpus: Corpus, costs: Costs, source: bool) -> Side:
     else:
         weights = np.concatenate([costs.weigh(tree) for tree in trees])
     prices = node_prices(starts, labels, weights, by_label(alphabet)[labels] * weights)
+    if costs.weights is not None or by_label.function is not None:  # `Costs` could not see these
+        check_range(
+            prices.costs, prices.costs, costs.substitute.known[: 0 if costs.weights else None]
+        )
     return Side(trees, alphabet, prices)
 
 

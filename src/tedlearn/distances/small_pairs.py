@@ -1,7 +1,10 @@
 """A short cut for one small pair under costs that depend on labels alone."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import count
+from operator import itemgetter
 from struct import Struct
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -21,6 +24,7 @@ from tedlearn.trees.tree import Tree
 _MOST_NODES = 400
 _MOST_COLUMNS = 3_000  # so that a call holds the GIL for ten milliseconds at most
 _MOST_ROWS = 300
+_MOST_UNLISTED = 50_000
 
 
 class _Small(NamedTuple):
@@ -34,8 +38,8 @@ class _Small(NamedTuple):
 
 class _Ready(NamedTuple):
     small: Pinned
-    numbers: dict[str, int]
-    fresh: list[int]  # numbers for labels that the costs do not list
+    numbers: dict[str, int]  # numbers each new label as it is looked up
+    most_numbers: int
 
 
 _ready: WeakKeyDictionary[Costs, dict[Any, _Ready | None]] = WeakKeyDictionary()
@@ -56,11 +60,11 @@ def solve_small(
         _ready.setdefault(costs, {})[variant, normalize] = ready
     if ready is None:
         return None
-    small, index, fresh = ready
+    small, numbers, most_numbers = ready
+    if len(numbers) > most_numbers:  # start afresh next time, or the labels would pile up
+        _ready.pop(costs, None)
     labels = a_labels + b_labels
-    unlisted: dict[str, int] = {}
-    numbers = map(unlisted.setdefault, labels, fresh)
-    packed = _packer(len(labels))(*(map(index.get, labels, numbers) if index else numbers))
+    packed = _packer(len(labels))(*itemgetter(*labels)(numbers))
     if trace:
         partners = np.empty(len(a_labels), np.int32)
         cost = match_small(small, packed + a_sizes + b_sizes, partners)
@@ -70,8 +74,8 @@ def solve_small(
 
 
 @cache
-def _packer(count: int) -> Callable[..., bytes]:
-    return Struct(f"{count}i").pack
+def _packer(length: int) -> Callable[..., bytes]:
+    return Struct(f"{length}i").pack
 
 
 def _prepare(measure: Measure) -> _Ready | None:
@@ -85,8 +89,8 @@ def _prepare(measure: Measure) -> _Ready | None:
     job = Job(sources, targets, deletions, insertions, label_prices(costs.substitute), *options)
     by_label = [np.append(part(labels), part.default) for part in (costs.delete, costs.insert)]
     small = _Small(ONE_REAL, job, _shared_work(), np.zeros((1, 3), np.int64), *by_label)
-    fresh = list(range(len(labels), len(labels) + 2 * _MOST_NODES))
-    return _Ready(Pinned(small), {label: number for number, label in enumerate(labels)}, fresh)
+    numbers = defaultdict(count(len(labels)).__next__, zip(labels, count()))
+    return _Ready(Pinned(small), numbers, len(labels) + _MOST_UNLISTED)
 
 
 def _room() -> tuple[Shapes, NodePrices]:
