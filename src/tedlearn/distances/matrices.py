@@ -84,8 +84,10 @@ def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]
     groups, waiting = [], ~loose_targets
     for cell, most_nodes in _cells(comparison):
         # An overflow takes two large trees. Where such pairs are rare, redoing some costs less.
-        large = [np.mean(each.sizes > most_nodes) for each in (comparison.sources, targets)]
-        if large[0] * large[1] < _RARE:
+        large = [
+            np.count_nonzero(side.sizes > most_nodes) for side in (comparison.sources, targets)
+        ]
+        if large[0] * large[1] < _RARE * len(loose_sources) * len(loose_targets):
             most_nodes *= 2
         trees = np.flatnonzero(waiting & (targets.sizes <= most_nodes))
         waiting[trees] = False
@@ -95,6 +97,8 @@ def _plan(comparison: Comparison, threads: int) -> tuple[list[tuple[Cell, Packs]
             if key not in targets.cache:
                 targets.cache[key] = pack_trees(job.targets, trees, *layout, threads)
             groups.append((cell, targets.cache[key]))
+        if not waiting.any():
+            break
     return groups, loose_sources, loose_targets
 
 
@@ -106,12 +110,12 @@ def _cells(comparison: Comparison) -> Iterator[tuple[Cell, float]]:
         return
     parts = costs.insert, costs.delete, costs.substitute
     if costs.weights is None and all(part.is_uniform for part in parts):
-        indels = np.array([costs.insert.default, costs.delete.default])
-        gains = indels.sum() - np.array([costs.substitute.equal, costs.substitute.unequal])
-        given = np.array([*indels, costs.substitute.equal, costs.substitute.unequal])
-        if gains.min() >= 0 and given.max() < 2**16 and not (given % 1).any():
+        insert, delete, table = costs.insert.default, costs.delete.default, costs.substitute
+        given = insert, delete, table.equal, table.unequal
+        gains = [insert + delete - cost for cost in given[2:]]
+        if min(gains) >= 0 and all(cost % 1 == 0 and cost < 2**16 for cost in given):
             for cell in (BYTES, WORDS):
-                yield cell, (np.iinfo(number_type(cell)).max - 1) // max(gains.max(), 1)
+                yield cell, (np.iinfo(number_type(cell)).max - 1) // max(*gains, 1)
     yield REALS, np.inf
 
 
