@@ -26,7 +26,7 @@ OPTIONS = {
     "unit": {},
     "table": {"costs": tl.Costs.from_matrix("abc", random_matrix(0)), "normalize": True},
     "selkow": {"variant": "selkow", "cutoff": 5},
-    "all paths": {"costs": tl.Costs.from_matrix("abc", random_bits(0)), "paths": "all"},
+    "all paths": {"costs": tl.Costs.from_matrix("abcd", random_bits(0, "abcd")), "paths": "all"},
     "lambdas": {
         "costs": tl.Costs(
             insert=lambda x: ord(x) / 90,

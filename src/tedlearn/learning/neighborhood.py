@@ -36,6 +36,7 @@ _PATIENCE = 3  # checks
 _STANDARD_ERRORS = 2  # by which learned costs must beat the starting ones
 _VOTING_BATCHES = 2  # how many batches' worth of trees predict the held-out ones
 _LEAST_MISTAKES = 6  # on held-out trees; mending fewer could never be told from luck
+_NEGLIGIBLE_SHARE = 0.2  # unless they are more than this of a small sample
 
 
 class NeighborhoodCosts(Learner):
@@ -120,7 +121,7 @@ class NeighborhoodCosts(Learner):
             return losses, int((answers != held.codes).sum(axis=1).max())
 
         at_start, mistakes = check(start.costs)
-        if mistakes < _LEAST_MISTAKES:
+        if mistakes < min(_LEAST_MISTAKES, _NEGLIGIBLE_SHARE * len(held.codes)):
             return
         for step, costs in self._descend(start, kept, size, rng):
             clear = clearly_lower(check(costs)[0], at_start, _STANDARD_ERRORS)
