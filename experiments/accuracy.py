@@ -1,4 +1,4 @@
-"""Every method on every corpus, on the same folds: percent correct, and median seconds a fit.
+"""Every method on every corpus, on the same folds: percent correct, and seconds for the quickest fit.
 
     python experiments/accuracy.py DATA [--corpus NAME]... [--method NAME]... [--cache FILE]
 
@@ -139,7 +139,7 @@ def cell(results: Results, name: str, model: Any, task: Task) -> tuple[str, str]
     correct, tested, seconds = np.moveaxis(found, 2, 0)
     parts = correct.sum(axis=1) / tested.sum(axis=1) if len(found) > 1 else (correct / tested)[0]
     spread = f" ± {100 * parts.std(ddof=1):.1f}" if len(parts) > 1 else ""
-    return f"{100 * correct.sum() / tested.sum():.1f}{spread}", f"{np.median(seconds):.1f}"
+    return f"{100 * correct.sum() / tested.sum():.1f}{spread}", f"{seconds.min():.1f}"
 
 
 def main() -> None:

@@ -72,6 +72,12 @@ def test_a_corpus_serves_any_costs():
         assert np.array_equal(tl.pairwise(corpus, costs=costs), tl.pairwise(trees, costs=costs))
 
 
+def test_one_query_at_a_time_gives_the_same_rows():
+    corpus = tl.Corpus(random_trees(0, 1300, (8, 20)))
+    rows = [tl.pairwise([query], corpus)[0] for query in corpus.trees[:9]]
+    assert np.array_equal(rows, tl.pairwise(corpus.trees[:9], corpus))
+
+
 def test_empty_lists():
     assert tl.pairwise([]).shape == (0, 0)
     assert tl.pairwise(["(a)"], []).shape == (1, 0)

@@ -39,6 +39,7 @@ def by_band(a, b, costs, cutoff=np.inf, normalize=False):
 def test_a_band_that_starts_too_narrow_finds_the_same_script(costs, monkeypatch):
     monkeypatch.setattr(similar_pairs, "FIRST_REACH", 0)
     monkeypatch.setattr(similar_pairs, "_GROWTH", 2)
+    monkeypatch.setattr(similar_pairs, "_SMALL_SIZES", 1)
     rng = random.Random(0)
     for tree in random_trees(0, 250, (14, 60)):
         a, b = (edited(tree, rng.randint(0, 10), rng) for _ in range(2))

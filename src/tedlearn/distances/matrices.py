@@ -13,7 +13,7 @@ from tedlearn.distances.routes import pair_distances
 from tedlearn.distances.tasks import Task, run_tasks, split, task_cells
 from tedlearn.distances.workspace import Flag, Needs, allocate, column_counts, row_counts
 from tedlearn.kernels.arrays import GHOST, Floats, Job, Longs, Matrix, Packs
-from tedlearn.kernels.cells import BYTES, REALS, SUMS, WORDS, lanes_of, number_type
+from tedlearn.kernels.cells import BYTES, MANY_BYTES, REALS, SUMS, WORDS, lanes_of, number_type
 from tedlearn.kernels.lanes import Cell
 from tedlearn.kernels.packed import measure_packs
 
@@ -21,6 +21,7 @@ _LEAST_PACKED_PAIRS = 1_000
 _LEAST_PACKED_TARGETS = 4
 MOST_PACKED_COLUMNS = 10_000  # of one tree; rows of wider packs would fall out of every cache
 _MOST_PACKED_ROWS = 600
+_FEW_SOURCES = 4
 _RARE = 0.03
 _PAIRS_AT_ONCE = 1 << 20
 
@@ -114,7 +115,8 @@ def _cells(comparison: Comparison) -> Iterator[tuple[Cell, float]]:
         given = insert, delete, table.equal, table.unequal
         gains = [insert + delete - cost for cost in given[2:]]
         if min(gains) >= 0 and all(cost % 1 == 0 and cost < 2**16 for cost in given):
-            for cell in (BYTES, WORDS):
+            is_query = len(comparison.sources.distinct) < _FEW_SOURCES
+            for cell in (MANY_BYTES if is_query else BYTES, WORDS):
                 yield cell, (np.iinfo(number_type(cell)).max - 1) // max(*gains, 1)
     yield REALS, np.inf
 

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from tedlearn.distances.workspace import MOST_BYTES, Flag, Needs, allocate
-from tedlearn.kernels.arrays import BY_MAX, RAW, Floats, Ints, Job, NodePrices
+from tedlearn.kernels.arrays import BY_MAX, RAW, Floats, Ints, Job, Longs, NodePrices, Shapes
 from tedlearn.kernels.band import measure_band, trace_band
 from tedlearn.kernels.cells import ONE_REAL
 
 FIRST_REACH = 12
 _GROWTH = 4
+_SMALL_SIZES = 12
 _CELLS_A_BAND_CELL = 3
 _ROUNDING = 1e-9
 
@@ -40,7 +41,8 @@ def solve_similar_pair(
     enough = reach_for(cutoff)
     if enough < abs(n - m):
         return np.inf, None
-    reach = min(enough, abs(n - m) + FIRST_REACH)
+    unlike = np.abs(_size_counts(job.sources, source) - _size_counts(job.targets, target)).sum()
+    reach = min(enough, max(abs(n - m) + FIRST_REACH, int(unlike) // 2))
     while (cells := (n + 2) * (2 * reach + 3)) < MOST_BYTES // 16 and band_cells(n, reach) < budget:
         work = allocate(ONE_REAL, Needs(n, m, m + 1, 0, cells + m, cells + m), stop)
         most_cells = int(budget / _CELLS_A_BAND_CELL)
@@ -55,6 +57,13 @@ def solve_similar_pair(
             return distance if distance <= cutoff else np.inf, partners
         reach = min(enough, _GROWTH * reach + 1)
     return None
+
+
+def _size_counts(shapes: Shapes, tree: int) -> Longs:
+    """How many subtrees have each small size. An edit changes few, so they hint at the reach."""
+    tree %= len(shapes.spans) // 2
+    sizes = shapes.sizes[shapes.starts[tree] : shapes.starts[tree + 1]]
+    return np.bincount(np.minimum(sizes, _SMALL_SIZES), minlength=_SMALL_SIZES + 1)
 
 
 def _sums(prices: NodePrices, tree: int) -> Floats:

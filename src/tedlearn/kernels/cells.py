@@ -28,6 +28,7 @@ def _cell(arithmetic: str, dtype: type, lanes: int) -> Cell:
 # More lanes need wider supertrees, which costs about what the lanes save, and fills the cache.
 BYTES = _cell("whole", np.uint8, 32)
 WORDS = _cell("whole", np.uint16, 16)
+MANY_BYTES = _cell("whole", np.uint8, 64)  # for few sources, where opening a pack costs as much
 MANY_WORDS = _cell("whole", np.uint16, 32)  # for lanes within one pair
 REALS = _cell("real", np.float64, 8)
 SUMS = _cell("sum", np.float64, 8)

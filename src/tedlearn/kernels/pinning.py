@@ -5,6 +5,7 @@ call slower. A pinned tuple is a table of addresses and lengths instead. Kernels
 as usual, except that its flat arrays take no negative indices.
 """
 
+import ctypes
 import functools
 import operator
 import struct
@@ -37,14 +38,21 @@ class Pinned:
         self.value = value  # keeps the arrays alive
         self._numba_type_ = _numba_type(_describe(value, words))
         self.table = np.array(words, np.int64)
-        self.address = self.table.ctypes.data
+        self.address = _address_of(self.table)
+
+
+def _address_of(array: np.ndarray) -> int:
+    if array.size and array.flags.carray:  # three times as quick as NumPy's own way
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    assert array.ndim > 1 or array.flags.contiguous
+    return array.ctypes.data
 
 
 def _describe(value: Any, words: list[int]) -> Any:
     """Append a value's words to the table, and return what determines its type."""
     if isinstance(value, np.ndarray):
-        assert value.ndim > 1 or value.flags.contiguous
-        words += value.ctypes.data, *value.shape, *value.strides
+        words.append(_address_of(value))
+        words += value.shape + value.strides
         return value.dtype, value.ndim
     if isinstance(value, tuple):
         return type(value), tuple([_describe(field, words) for field in value])
