@@ -1,4 +1,4 @@
-"""Every method on every corpus, on the same folds: percent correct, and seconds for the quickest fit.
+"""Every method on every corpus, on the same folds: percent correct, and the quickest fit.
 
     python experiments/accuracy.py DATA [--corpus NAME]... [--method NAME]... [--cache FILE]
 
