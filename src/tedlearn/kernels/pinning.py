@@ -41,7 +41,7 @@ class Pinned:
         self.address = _address_of(self.table)
 
 
-def _address_of(array: np.ndarray) -> int:
+def _address_of(array: Any) -> int:
     if array.size and array.flags.carray:  # three times as quick as NumPy's own way
         return ctypes.addressof(ctypes.c_char.from_buffer(array))
     assert array.ndim > 1 or array.flags.contiguous
