@@ -17,7 +17,6 @@ from tedlearn.distances.scripts import Edit
 from tedlearn.errors import TedlearnError, check_count
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import FixedCosts, Learner
-from tedlearn.music.melody import as_melodies
 from tedlearn.trees.convert import as_trees
 from tedlearn.trees.tree import Tree
 
@@ -108,11 +107,7 @@ def routed(model: Any, X: Iterable[Any]) -> dict[Any, dict[int, Tree]]:
     """For each tree classifier in a model, the trees that it answers for, by their place in `X`."""
     if not hasattr(model, "route"):
         return {model: dict(enumerate(as_trees(X)))}
-    asked: dict[Any, dict[int, Tree]] = {}
-    for place, melody in enumerate(as_melodies(X)):
-        classifier, tree = model.route(melody)
-        asked.setdefault(classifier, {})[place] = tree
-    return asked
+    return model.route_all(X)
 
 
 def held_trees(classifier: Any) -> Held:

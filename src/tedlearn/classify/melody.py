@@ -95,6 +95,14 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
             return self.bar_classifier_, self.encoding_.tree(melody)
         return self.note_classifier_, NoteEncoding().tree(melody)
 
+    def route_all(self, X: Iterable[Melody]) -> dict[Any, dict[int, Tree]]:
+        """For each tree classifier, the trees that it answers for, by their place in `X`."""
+        asked: dict[Any, dict[int, Tree]] = {}
+        for place, melody in enumerate(as_melodies(X)):
+            classifier, tree = self.route(melody)
+            asked.setdefault(classifier, {})[place] = tree
+        return asked
+
     def predict(self, X: Iterable[Melody]) -> NDArray[Any]:
         """Each melody's tune."""
         return self._ask("predict", X)
@@ -141,10 +149,7 @@ class MelodyClassifier(ClassifierMixin, TreeEstimator):
     def _ask(self, method: str, X: Iterable[Melody]) -> NDArray[Any]:
         """Call a method of each inner classifier on its melodies, and restore their order."""
         check_is_fitted(self)
-        asked: dict[Any, dict[int, Tree]] = {}
-        for place, melody in enumerate(as_melodies(X)):
-            classifier, tree = self.route(melody)
-            asked.setdefault(classifier, {})[place] = tree
+        asked = self.route_all(X)
         if not asked:
             return getattr(self.note_classifier_, method)([])
         answers = [getattr(each, method)(list(trees.values())) for each, trees in asked.items()]
