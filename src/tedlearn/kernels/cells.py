@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from tedlearn.kernels.compiling import OPTIONS
+from tedlearn.kernels.compiling import INLINED
 from tedlearn.kernels.lanes import Cell, Value, add_saturating, larger, spread
 
 
@@ -54,7 +54,7 @@ def per_arithmetic(usual: Callable[..., Any], **special: Callable[..., Any]) -> 
         ((arithmetic, _),) = cell.dtype.members
         return special.get(arithmetic, usual)
 
-    overload(choose, strict=False, jit_options={"forceinline": True, **OPTIONS})(choose)
+    overload(choose, strict=False, jit_options=INLINED)(choose)
     return choose
 
 

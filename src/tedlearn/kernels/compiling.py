@@ -15,6 +15,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import extending
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from tedlearn.kernels.arrays import Bags, Job, LabelPrices, Matrix, Packs, Work
 from tedlearn.kernels.pinning import Pinned
@@ -22,17 +24,33 @@ from tedlearn.kernels.pinning import Pinned
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PINNED = Bags, Job, LabelPrices, Matrix, Packs, Work
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+class _Unoptimized(JITCodeLibrary):
+    """Code that its caller inlines and optimises, so doing that here too only slows a first run."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+
+class _InlinedCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Unoptimized(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+INLINED = _OPTIONS | {"forceinline": True, "pipeline_class": _InlinedCompiler}
 
 
 def helper(function: Function) -> Function:
     """Mark a function that only kernels call."""
-    return cast(Function, extending.register_jitable(**OPTIONS)(function))
+    return cast(Function, extending.register_jitable(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """Mark a helper that is too small to be worth a call."""
-    return cast(Function, extending.register_jitable(forceinline=True, **OPTIONS)(function))
+    return cast(Function, extending.register_jitable(**INLINED)(function))
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -102,7 +120,7 @@ def _compile(function: Any, tag: str, *, nogil: bool = True) -> Any:
     copy.__qualname__ = (
         f"{function.__name__}_{tag}{_checksum(Path(function.__code__.co_filename)):08x}"
     )
-    dispatcher = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **OPTIONS)(copy)
+    dispatcher = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(copy)
     with suppress(RuntimeError):  # Where no folder is writable, each process compiles anew.
         dispatcher.enable_caching()
     return dispatcher

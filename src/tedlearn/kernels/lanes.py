@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, overload, register_model
 
-from tedlearn.kernels.compiling import OPTIONS, intrinsic
+from tedlearn.kernels.compiling import INLINED, intrinsic
 
 Cell = Any
 Value = Any  # one number a lane
@@ -151,7 +151,7 @@ def _define_operator(python_operator: Any, instruction: str) -> None:
         name = f"f{instruction}" if _is_float(a) else instruction
         return a(a, a), lambda context, builder, _, arguments: getattr(builder, name)(*arguments)
 
-    @overload(python_operator, jit_options={"forceinline": True, **OPTIONS})
+    @overload(python_operator, jit_options=INLINED)
     def on_vectors(a, b):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
         return (lambda a, b: apply(a, b)) if isinstance(a, _Vector) and a == b else None
 
