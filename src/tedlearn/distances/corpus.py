@@ -109,7 +109,7 @@ def shapes_of(starts: Longs, sizes: Ints) -> Shapes:
     """Index the shapes of consecutive trees, given the size of every subtree."""
     per_node = np.empty((6, 2 * len(sizes)), dtype=np.int32)
     per_node[0, : len(sizes)] = sizes
-    per_shape = np.empty((2, 2 * len(starts) - 2), dtype=np.int64)
+    per_shape = np.empty((3, 2 * len(starts) - 2), dtype=np.int64)
     both_ways = np.concatenate([starts, starts[1:] + len(sizes)])
     shapes = Shapes(both_ways, *per_node[:5], *per_shape)
     index_shapes(shapes, per_node[5])

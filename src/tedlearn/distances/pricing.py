@@ -31,7 +31,8 @@ def node_prices(starts: Longs, labels: Ints, weights: Floats, costs: Floats) -> 
     trees = np.arange(len(starts) - 1).repeat(np.diff(starts))
     totals = np.bincount(trees, costs).astype(np.float64)  # added in order, as kernels do
     ceilings = np.ldexp(np.sign(totals), np.frexp(totals)[1])
-    return NodePrices(starts, labels, weights, costs, totals, ceilings)
+    dearest = np.maximum.reduceat(costs, starts[:-1])
+    return NodePrices(starts, labels, weights, costs, totals, ceilings, dearest)
 
 
 def price_side(corpus: Corpus, costs: Costs, source: bool) -> Side:

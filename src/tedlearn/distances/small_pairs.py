@@ -96,7 +96,7 @@ def _prepare(measure: Measure) -> _Ready | None:
 def _room() -> tuple[Shapes, NodePrices]:
     """Arrays for one tree of the largest size."""
     per_node = np.zeros((5, 2 * _MOST_NODES), np.int32)
-    shapes = Shapes(np.zeros(3, np.int64), *per_node, *np.zeros((2, 2), np.int64))
+    shapes = Shapes(np.zeros(3, np.int64), *per_node, *np.zeros((3, 2), np.int64))
     labels, starts = np.zeros(_MOST_NODES, np.int32), np.array([0, _MOST_NODES])
     return shapes, node_prices(starts, labels, *np.ones((2, _MOST_NODES)))
 

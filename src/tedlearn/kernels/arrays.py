@@ -33,6 +33,7 @@ class Shapes(NamedTuple):
     nodes: Ints  # the node at each position, numbered in the preorder of the unmirrored tree
     spans: Longs  # for each shape, the total length of its Tai forests
     heights: Longs  # for each shape, its greatest level
+    branches: Longs  # for each shape, the most nodes under one child of its root
 
 
 class Columns(NamedTuple):
@@ -45,7 +46,7 @@ class Columns(NamedTuple):
     places: Ints  # for each position, its column in the forest that was listed last
     insides: Ints  # for each node, the column of the forest below it; then the whole tree's
     has_only_child: NDArray[np.bool_]  # for each node, where such chains share a column
-    depth_starts: Ints  # for Selkow, the first column of each depth
+    depth_starts: Ints  # the first column of the whole tree, and for Selkow of each depth
 
 
 class NodePrices(NamedTuple):
@@ -57,6 +58,7 @@ class NodePrices(NamedTuple):
     costs: Floats  # already weighted
     totals: Floats  # for each tree
     ceilings: Floats  # for each tree, a power of two above its total
+    dearest: Floats  # for each tree, its largest cost
 
 
 class LabelPrices(NamedTuple):

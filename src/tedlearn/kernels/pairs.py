@@ -7,7 +7,8 @@ from tedlearn.kernels.arrays import UNBOUNDED, Floats, Ints, Job, Longs, Work
 from tedlearn.kernels.compiling import cell_kernel, helper, inlined
 from tedlearn.kernels.gains import close_lane, fill_slot, forget_profile, open_lane
 from tedlearn.kernels.lanes import Cell
-from tedlearn.kernels.recurrence import open_target, sweep
+from tedlearn.kernels.recurrence import open_target
+from tedlearn.kernels.roots import Targets, sweep_sparingly
 from tedlearn.kernels.shapes import Shape, shape_at
 from tedlearn.kernels.trace import trace
 
@@ -36,7 +37,8 @@ def measure(cell: Cell, job: Job, work: Work, pairs: Longs, pair: int, keep: boo
     if pair == 0 or target != pairs[pair - 1, 1]:
         fill_slots(cell, job, work, target)
     open_lane(job, work, 0, source, target)
-    result = sweep(cell, job, work, source, a, len(b.sizes), length, keep)
+    targets = Targets(len(b.sizes), length, 1, float(b.branch), job.insertions.dearest[target])
+    result = sweep_sparingly(cell, job, work, source, a, targets, keep)
     return close_lane(cell, job, work, 0, result)
 
 

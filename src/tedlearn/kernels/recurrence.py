@@ -11,7 +11,7 @@ With v and w the first roots of the forests F and G:
 A row holds one source forest against forests of the target.
 """
 
-from tedlearn.kernels.arrays import BORDER, UNBOUNDED, Job, Numbers, Work
+from tedlearn.kernels.arrays import BORDER, UNBOUNDED, Columns, Job, Numbers, Work
 from tedlearn.kernels.cells import both, either, keeps_best, nothing, per_arithmetic
 from tedlearn.kernels.compiling import helper, inlined
 from tedlearn.kernels.gains import gain_of, price_node, round_costs
@@ -89,9 +89,30 @@ def open_target(cell: Cell, job: Job, work: Work, shape: Shape) -> int:
     return length
 
 
+@inlined
+def _part(columns: Columns, shape: Shape, width: int) -> tuple[int, int, int]:
+    """Where inner forests' columns end, the whole target's begin, and the source's last branch."""
+    inner_end = top_first = columns.depth_starts[0] + 0  # widened, like the others
+    for node in range(1, width):
+        if columns.insides[node] >= inner_end:
+            inner_end = columns.insides[node] + 1
+    last_branch = 1
+    while last_branch + shape.sizes[last_branch] < len(shape.sizes):
+        last_branch += shape.sizes[last_branch]
+    return inner_end, top_first, last_branch
+
+
 @helper
 def sweep(
-    cell: Cell, job: Job, work: Work, source: int, shape: Shape, width: int, length: int, keep: bool
+    cell: Cell,
+    job: Job,
+    work: Work,
+    source: int,
+    shape: Shape,
+    width: int,
+    length: int,
+    keep: bool,
+    apart: bool,
 ) -> int:
     """Compare a source with the open target, of `width` nodes; return the result's cell.
 
@@ -101,10 +122,16 @@ def sweep(
 
     A chain of only children leaves the same rest whichever of them is matched. So for the best
     script it is one step, with the best of its matches, in each forest but its own.
+
+    With `apart`, nothing is matched below a root that is matched with an inner node. The forest
+    below either root then meets only the other's, and inner forests only inner ones.
     """
     selkow, held, columns, best = job.selkow, work.held, work.columns, work.best_matches
     chains = keeps_best(cell) and not selkow
     round_costs(cell, job, work, source, width)
+    inner_end, top_first, last_branch = length, 1, 0
+    if apart:
+        inner_end, top_first, last_branch = _part(columns, shape, width)
     spare, chain_is_bare = length, True
     for place in range(_place(shape.height, shape.height + 1, selkow) + 1):
         held[place] = (2 + place) * length
@@ -121,7 +148,9 @@ def sweep(
 
         price = price_node(cell, job, work, job.deletions.starts[source] + node, width)
         below = BORDER if size == 1 else held[_place(level, level + 1, selkow)]
-        inside_window = UNBOUNDED if size == 1 else 1, UNBOUNDED
+        inside_window = (1, inner_end) if position else (top_first, length)
+        if size == 1:
+            inside_window = length, length
         continues_chain = chains and size > 1 and shape.sizes[position + 1] == size - 1
         match = nothing(cell)
         for index in range(count):
@@ -146,6 +175,9 @@ def sweep(
                 held[deeper], spare = spare, held[deeper]
                 up = spare
             store(work.rows, spare + BORDER, nothing(cell))
-            advance(cell, work, best, (spare, up, rest, 0), (first, end), _window_of(cell, rest))
+            window = first, (end if selkow or forest == 0 else inner_end)
+            if apart and forest == 0 and position <= last_branch:
+                window = top_first, end
+            advance(cell, work, best, (spare, up, rest, 0), window, _window_of(cell, rest))
             held[place], spare = spare, held[place]
     return held[0] + columns.insides[width]

@@ -15,6 +15,7 @@ class Shape(NamedTuple):
     depths: Ints
     nodes: Ints
     height: int
+    branch: int
 
 
 @inlined
@@ -28,6 +29,7 @@ def shape_at(shapes: Shapes, tree: int, mirrored: bool) -> Shape:
         shapes.depths[start:end],
         shapes.nodes[start:end],
         shapes.heights[index],
+        shapes.branches[index],
     )
 
 
@@ -45,7 +47,7 @@ def fill_shapes(shapes: Shapes, ends: Ints) -> None:
         size = shapes.starts[index + 1] - start
         if index < count:
             _mirror(shapes, start, shapes.starts[index + count], size, ends)
-        level = span = height = 0
+        level = span = height = branch = 0
         ends[0] = size
         for position in range(size):
             while ends[level] <= position:
@@ -53,13 +55,15 @@ def fill_shapes(shapes: Shapes, ends: Ints) -> None:
             shapes.outer_levels[start + position] = level
             span += level + 1
             end = position + shapes.sizes[start + position]
+            if position and end - position > branch:
+                branch = end - position
             if end < ends[level]:
                 level += 1
                 ends[level] = end
                 if level > height:
                     height = level
             shapes.levels[start + position] = level
-        shapes.spans[index], shapes.heights[index] = span, height
+        shapes.spans[index], shapes.heights[index], shapes.branches[index] = span, height, branch
 
 
 @inlined
@@ -145,7 +149,10 @@ def forest_end(shape: Shape, position: int) -> int:
 
 @helper
 def list_forests(shape: Shape, selkow: bool, chains: bool, columns: Columns) -> int:
-    """Lay out all of a target's forests, Selkow's by depth; return the number of columns."""
+    """Lay out all of a target's forests; return the number of columns.
+
+    Selkow's go by depth. Tai's end with the whole tree, whose first columns are its last branch.
+    """
     size = len(shape.sizes)
     for position in range(size):
         below = shape.sizes[position] - 1
@@ -155,7 +162,7 @@ def list_forests(shape: Shape, selkow: bool, chains: bool, columns: Columns) -> 
     columns.depth_starts[size + 1] = size + 1
     last = BORDER
     for index in range(size + 1):
-        above = columns.positions[index] if selkow and index else index - 1
+        above = (columns.positions[index] if index else -1) if selkow else size - 1 - index
         if not has_own_forest(shape, above, selkow):
             continue
         first, end = last + 1, forest_end(shape, above)

@@ -8,7 +8,7 @@ from typing import Any
 
 from tedlearn.kernels.arrays import UNBOUNDED, Floats, Ints, NodePrices, Shapes
 from tedlearn.kernels.compiling import helper, quick_kernel
-from tedlearn.kernels.lanes import int32_at
+from tedlearn.kernels.lanes import int32_at, larger
 from tedlearn.kernels.pairs import measure, shapes_of
 from tedlearn.kernels.shapes import fill_shapes, live_rows
 from tedlearn.kernels.trace import trace
@@ -21,15 +21,15 @@ def _refill(
     shapes: Shapes, prices: NodePrices, by_label: Floats, data: bytes, first: int, scratch: Ints
 ) -> int:
     """Load the tree whose labels start at `first`; return where they end."""
-    first_size, total = first + (len(data) >> 3), 0.0
+    first_size, total, dearest = first + (len(data) >> 3), 0.0, 0.0
     size = int32_at(data, first_size)
     for node in range(size):
         label = prices.labels[node] = int32_at(data, first + node)
         shapes.sizes[node] = int32_at(data, first_size + node)
         prices.costs[node] = by_label[min(label, len(by_label) - 1)]
-        total += prices.costs[node]
+        total, dearest = total + prices.costs[node], larger(dearest, prices.costs[node])
     prices.starts[1], shapes.starts[1], shapes.starts[2] = size, size, 2 * size
-    prices.totals[0] = total
+    prices.totals[0], prices.dearest[0] = total, dearest
     prices.ceilings[0] = math.ldexp(1.0, math.frexp(total)[1]) if total else 0.0
     fill_shapes(shapes, scratch)
     return first + size
