@@ -95,3 +95,10 @@ def test_midi_and_the_demo_load_no_heavy_library(read, tmp_path):
         "assert not {'music21', 'numba', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+
+
+def test_a_linked_folder_is_not_skipped_in_silence(read, tmp_path):
+    read(track(WALTZ))
+    (tmp_path / "more").symlink_to(tmp_path.parent)
+    with pytest.raises(TedlearnError, match="more is a link"):
+        music.read(tmp_path)

@@ -41,7 +41,18 @@ def test_a_bar_split_by_a_repeat_sign_is_rejoined(abc):
     assert starts(abc("C | D2 E2 | F3 :: G | A2 B2 | c3 :|")) == [-1.5, 0.5, 2.5, 4.5, 6.5]
 
 
-@pytest.mark.parametrize("endings", ["|1 E4 :|2 F4 |", "|[1 E4 :|[2 F4 |", "| [1 E4 :| [2 F4 ||"])
+@pytest.mark.parametrize(
+    "endings",
+    [
+        "|1 E4 :|2 F4 |",
+        "|[1 E4 :|[2 F4 |",
+        "| [1 E4 :| [2 F4 ||",
+        "|1 E4 :|]2 F4 |",
+        "|1 E4 :|2 A4 :|3 F4 |",
+        "|[1-3 E4 :|[4 F4 |",
+        "|1,2 E4 :|3 F4 |",
+    ],
+)
 def test_a_repeat_is_read_once_with_its_last_ending(abc, endings):
     melody = abc(f"|: C4 | D4 {endings} G4 |]")
     assert melody.notes == ((0, 2, 60), (2, 2, 62), (4, 2, 65), (6, 2, 67))
@@ -68,10 +79,53 @@ def test_an_accidental_lasts_to_the_barline(abc):
         ("C2 ^F2- | F2 F2 |", [(0, 1, 60), (1, 2, 66), (3, 1, 65)]),
         ("C2 x2 | Z2 | D4 |", [(0, 1, 60), (6, 2, 62)]),
         ("V:1\nC4|\nV:2\nc4|\n[V:1] D4|\n[V:2] d4|", [(0, 2, 72), (2, 2, 74)]),
+        ("c4 & C4 | d4 & D2 D2 :| e4", [(0, 2, 72), (2, 2, 74), (4, 2, 76)]),
+        ("C4 |[M:C|] D8 |", [(0, 2, 60), (2, 4, 62)]),
+        ("C4 ! | D4 | ! E4 |", [(0, 2, 60), (2, 2, 62), (4, 2, 64)]),
+        ("[c-e-]2 [ce]2 |", [(0, 2, 76)]),
+        ("[D^F]2 F2 | ^G2 [EG]2 |", [(0, 1, 66), (1, 1, 66), (2, 1, 68), (3, 1, 68)]),
     ],
 )
 def test_abc_as_people_write_it(abc, body, notes):
     assert list(abc(body).notes) == notes
+
+
+@pytest.mark.parametrize(
+    ("key", "pitches"),
+    [
+        ("D middle=d", (64, 66, 71, 73, 73)),
+        ("D =c", (64, 66, 71, 72, 72)),
+        ("D Phr ^f", (63, 66, 70, 72, 72)),
+        ("D exp _b", (64, 65, 70, 72, 72)),
+    ],
+)
+def test_a_key_may_change_its_signature(abc, key, pitches):
+    melody = abc("EFBc |[K:clef=bass] c4 |", key=key)
+    assert (melody.pitches, melody.tonic) == (pitches, 2)
+
+
+def test_the_beats_of_a_meter_are_added(abc):
+    assert abc("C2 D3 | E5 |", meter="(2+3)/8").bars == ((0, 5, 8), (2.5, 5, 8))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.abc", "X:1\nK:C\nCD|\n\nX:2\nK:C\nCé|\n", "tune 2, from line 5.*'é' is not a note"),
+        ("a.krn", "**kern\n4c\n4x\n4d\n*-\n", "line 3: '4x' is not a kern note"),
+    ],
+)
+def test_a_bad_note_is_not_skipped(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(TedlearnError, match=f"{name}: {message}"):
+        music.read(tmp_path / name)
+
+
+def test_kern_endings(tmp_path):
+    text = "**kern *>[A,A1,A,A2] *>norep[A,A2] *M2/4 *>A =1 2c =2 *>A1 2d =:|! *>A2 2e == *-"
+    (tmp_path / "a.krn").write_text(text.replace(" ", "\n"))
+    [melody] = music.read(tmp_path / "a.krn")
+    assert (melody.notes, starts(melody)) == (((0, 2, 60), (2, 2, 64)), [0, 2])
 
 
 def test_no_meter_gives_no_bars(abc):

@@ -103,3 +103,8 @@ def test_key_and_tempo_change_no_bit_of_the_tree(seed):
 def test_bad_input_is_refused(make):
     with pytest.raises(TedlearnError):
         make()
+
+
+def test_a_tonic_is_a_pitch_class():
+    with pytest.raises(TedlearnError, match=r"tonic must be 0, .* not 'G'"):
+        Melody([(0, 1, 67)], tonic="G")

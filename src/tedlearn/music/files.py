@@ -75,13 +75,14 @@ def _notation(path: Path) -> str | None:
 
 
 def _melody_files(folder: Path) -> list[Path]:
-    paths = sorted(
+    visible = sorted(
         path
         for path in folder.rglob("*")
-        if _notation(path)
-        and not path.is_dir()
-        and not any(name.startswith(".") for name in path.relative_to(folder).parts)
+        if not any(name.startswith(".") for name in path.relative_to(folder).parts)
     )
+    if linked := next((path for path in visible if path.is_symlink() and path.is_dir()), None):
+        raise TedlearnError(f"{linked} is a link to a folder: read that folder by itself")
+    paths = [path for path in visible if _notation(path) and not path.is_dir()]
     if not paths:
         raise TedlearnError(f"{folder}: no melody files ({', '.join(SUFFIXES)}) in this folder")
     return paths

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from tedlearn.errors import TedlearnError
+from tedlearn.errors import TedlearnError, check_choice
 
 MAX_BARS = 20_000
 EPSILON = 1e-6  # of a quarter note: times closer than this are one time
@@ -63,6 +63,7 @@ class Melody:
                 f"all numbers: {error}"
             ) from error
         _check(notes, bars)
+        check_choice("tonic", self.tonic, [*range(12), None])
         for name, value in (("notes", notes), ("bars", bars), ("parts", tuple(self.parts))):
             object.__setattr__(self, name, value)
 

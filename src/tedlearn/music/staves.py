@@ -1,9 +1,10 @@
 """From written music to a melody: ties, repeats, pickups and irregular bars, in any notation."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from tedlearn.errors import TedlearnError
 from tedlearn.music.melody import EPSILON, MAX_BARS, Bar, Melody, Note
@@ -53,18 +54,26 @@ def _melody(staves: Sequence[Staff], name: str, wanted: int | str | None) -> Mel
     )
 
 
-def _played_at(staff: Staff, written: float) -> float | None:
-    """When a place is played, going once through with the last endings; None if it never is."""
-    if any(start - EPSILON < written < end - EPSILON for start, end in staff.early_endings):
-        return None
-    return written - sum(end - start for start, end in staff.early_endings if start < written)
+def _once_through(staff: Staff) -> Callable[[float], float | None]:
+    """From a written time to when it is played, or to None within an early ending."""
+    endings = sorted(staff.early_endings)
+    skipped = [0, *accumulate(end - start for start, end in endings)]
+
+    def played_at(written: float) -> float | None:
+        begun = bisect_left(endings, (written + EPSILON,))
+        if begun and written < endings[begun - 1][1] - EPSILON:
+            return None
+        return written - skipped[begun]
+
+    return played_at
 
 
 def _sounding_notes(staff: Staff) -> list[Note]:
     notes: list[Note] = []
     open_ties: dict[int, int] = {}  # pitch -> index in notes
+    played_at = _once_through(staff)
     for (written, duration, pitch), tied in staff.notes:
-        if (onset := _played_at(staff, written)) is None:
+        if (onset := played_at(written)) is None:
             continue
         index = len(notes)
         held = notes[open_ties[pitch]] if pitch in open_ties else None
@@ -85,9 +94,10 @@ def _bars(staff: Staff) -> list[Bar]:
     lines = sorted(line for line in {0.0, *staff.barlines, *staff.meters} if line < staff.end)
     meter = staff.meters[min(staff.meters)]
     bars: list[Bar] = []
+    played_at = _once_through(staff)
     for line, next_line in pairwise([*lines, staff.end]):
         meter = staff.meters.get(line, meter)
-        if (start := _played_at(staff, line)) is None:
+        if (start := played_at(line)) is None:
             continue
         length, full = next_line - line, Bar(start, *meter).length
         if bars and start + length < bars[-1].start + bars[-1].length + EPSILON:

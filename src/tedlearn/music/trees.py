@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tedlearn.errors import TedlearnError, check_choice
+from tedlearn.errors import check_choice
 from tedlearn.music.analysis import harmonic_tones
 from tedlearn.music.melody import Melody, check_melody
 from tedlearn.music.meter import Span, divide_bars, onset_levels
@@ -34,8 +34,7 @@ def to_tree(melody: Melody, *, max_depth: int = 3, propagation: str = "first") -
     """
     check_melody(melody)
     check_choice("propagation", propagation, PROPAGATIONS)
-    if max_depth not in range(_DEEPEST + 1):
-        raise TedlearnError(f"max_depth is a whole number from 0 to {_DEEPEST}, not {max_depth!r}")
+    check_choice("max_depth", max_depth, range(_DEEPEST + 1))
     tonic = guess_tonic(melody) if melody.tonic is None else melody.tonic
     degrees = [LABELS[(pitch - tonic) % 12] for pitch in melody.pitches]
     if melody.bars:
