@@ -38,6 +38,12 @@ def test_costs_survive_with_their_defaults(tmp_path, name, kind):
     np.testing.assert_equal(read_costs(tmp_path / name).to_matrix(labels), costs.to_matrix(labels))
 
 
+@pytest.mark.parametrize("option", [{"weights": lambda tree: tree.sizes}, {"relabelings": [{}]}])
+def test_what_a_table_cannot_hold_is_not_dropped(tmp_path, option):
+    with pytest.raises(TedlearnError, match="would lose"):
+        write_costs(Costs(**option), tmp_path / "costs.csv")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

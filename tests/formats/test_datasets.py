@@ -16,6 +16,13 @@ CSV = 'id,label,group,tree\n01,x,g,"(a , ;)"\n02,NA,h,(b)\n'
         'sep=;\nID;Label;Group;Tree;;\n01;x;g;"(a , ;)";;\n;;;;;\n02;NA;h;(b);;\n',
         "Tree\n\n tree \tid\tlabel\tgroup\r(a , ;)\t01\t x\tg\r\r(b)\t02\tNA\th",
         'note\tid\tlabel\tgroup\ttree\n"Hi\t01\tx\tg\t(a , ;)\n\t02\tNA\th\t(b)',
+        'note\tid\tlabel\tgroup\ttree\n"Hi\t01\tx\tg\t(a , ;)\nbye"\t02\tNA\th\t(b)',
+        'id\tlabel\tgroup\ttree\n01\tx\tg\t"(a\n\t, ;)"\n02\tNA\th\t(b)',
+        CSV.replace("tree", 'tree,"my\nnotes"'),
+        pytest.param(
+            CSV.replace("tree", "tree" + ",feature" * 20_000).replace("(b)", "(b)" + ",1" * 20_000),
+            id="wide",
+        ),
         'id, label, group, tree\n01, x, g, "(a\n , ;)"\nid,label,group,tree\n02, NA, h, (b)',
     ],
 )
@@ -47,6 +54,7 @@ def test_named_columns(save):
         ("label,tree,group\nx,(a),g\ny,(b),", "line 3: the 'group' cell is empty"),
         ("label,tree\nx,(a , b)", "line 2: 3 cells"),
         ('label,tree\nx,"(a)\ny,(b)', "line 2: a quoted cell"),
+        ('label,tree\nx,"((a,b),c)"', "line 2.*end a Newick tree with ';'"),
         ("label,tree\nx,#N/A", "line 2.*not a tree"),
         ("label,file\nx,gone.ptb", "line 2.*no such file"),
         ("label,file\nx,a.csv", "line 2.*not a tree"),
@@ -90,6 +98,26 @@ def test_class_folders_and_their_groups(save, tmp_path):
     save("stray.ptb", "(d)")
     with pytest.raises(TedlearnError, match=r"'stray\.ptb' has no class"):
         load_dataset(tmp_path)
+
+
+def test_no_class_or_file_is_dropped_in_silence(save, tmp_path):
+    for name in ["license/a.txt", "readme/b.txt", "loose.txt"]:
+        save(name, "(a)")
+    with pytest.warns(UserWarning, match=r"no class's folder: .*loose\.txt"):
+        assert list(load_dataset(tmp_path).y) == ["license", "readme"]
+
+
+def test_splits_do_not_pass_for_classes(save, tmp_path):
+    for name in ["train/x/a.ptb", "train/y/b.ptb", "test/x/c.ptb"]:
+        save(name, "(a)")
+    with pytest.raises(TedlearnError, match="splits, not classes"):
+        load_dataset(tmp_path)
+    assert list(load_dataset(tmp_path / "train").y) == ["x", "y"]
+
+
+def test_names_that_differ_in_case_alone_are_pointed_out(save):
+    with pytest.warns(UserWarning, match="'Ann' and 'ann' count as different groups"):
+        load_dataset(save("a.csv", "label,group,tree\nx,Ann,(a)\ny,ann,(b)"))
 
 
 def test_melody_folders(shared_data, tmp_path):

@@ -18,7 +18,10 @@ SENTENCE = conllu(("1-2", "del", "_"), (1, "de", 2), (2, "el", 0), (2.1, "gap", 
 SAMPLES = {
     "a.mrg": ("*x* notice *x*\n( (S\n  (NP she)\n) )\n(S x)", ["(S (NP she))", "(S x)"]),
     "a.txt": ("{a{b}}\n{c}\n", ["(a b)", "(c)"]),
-    "a.tre": ("[&R] (a:1e-2,('b ''c',d_e)f[x]);\n(,);", [r"(\e a (f b\ 'c d_e))", r"(\e \e \e)"]),
+    "a.tre": (
+        "# by me\n[&R] (a:1e-2,('b ''c',d_e)f[x]);\n(,);",
+        [r"(\e a (f b\ 'c d_e))", r"(\e \e \e)"],
+    ),
     "a.conllu": (SENTENCE + "\n" + conllu((1, "a", 0), (2, "b", 0)), ["(el de)", r"(\e a b)"]),
     "a.XML": ('<a k="v">\n <b>é</b>\n</a>', ["(a (@k v) (b é))"]),
     "a.html": ("<p>é<br>\n<p>b", ["(html (body (p é br) (p b)))"]),
@@ -60,6 +63,8 @@ def test_damaged_files_give_valid_trees_or_our_error(save, name):
         ("a.ptb", b"(a)\n(\xe9)", "line 2: this is not UTF-8"),
         ("a.ptb.gz", gzip.compress(b"(a)")[:-9], "gzip data is damaged"),
         ("a.nwk", "(a,b);\n(a,(b,c);", "line 2, column 1: unbalanced"),
+        ("a.tre", "((a,b),c)", "may be Newick"),
+        ("a.html", b"<p>\n\xe9", "line 2: this is not UTF-8"),
         ("a.nwk", "(a:x,b);", "branch length"),
         ("a.nwk", "('a,b);", "quote is never closed"),
         ("a.nwk", "(a b c)", "must end with ';'"),
@@ -95,6 +100,11 @@ def test_sorted_children(save):
     assert one == other
     [tree] = read(save("a.json", '{"b": [2, 1], "a": 0}'), sort_children=True)
     assert str(tree) == "({} (a 0) (b ([] 2 1)))"
+
+
+def test_html_keeps_its_accents_and_its_end(save):
+    [tree] = read(save("a.html", '<script charset="utf-8"></script><p>é</p></html><p>after'))
+    assert {"é", "after"} <= set(tree.labels)
 
 
 def test_xml_loads_no_external_entity(save):

@@ -30,7 +30,7 @@ _DEFAULTS = {
     (_OTHER, _SAME): "keep",
 }
 _COLUMNS = ("source", "target", "cost")
-_GAP_SIGNS = {"-", "_", "$", "ε", "λ", "∅", "eps", "epsilon", "gap", "empty", "none"}
+_GAP_SIGNS = {"-", "_", "$", "ε", "λ", "∅", "eps", "<eps>", "epsilon", "gap", "empty", "none"}
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?:[eE][-+]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
@@ -47,11 +47,12 @@ def read_costs(path: PathLike) -> Costs:
     path = as_path(path)
     with naming(path):
         text = decode(read_bytes(path))
-        table = read_table(text, _COLUMNS) if _has_columns(text) else None
-        if table is None:
+        if not _has_columns(text):
             separator = _matrix_separator(text)
             return _costs(_matrix_entries(split_rows(text, separator)), separator)
-        sources, targets = (table.column(name, allow_empty=True) for name in _COLUMNS[:2])
+        table = read_table(text, _COLUMNS)
+        sources = table.column("source", allow_empty=True)
+        targets = table.column("target", allow_empty=True)
         entries = zip(table.lines, sources, targets, table.column("cost"), strict=True)
         return _costs(entries, table.separator)
 
@@ -61,11 +62,16 @@ def write_costs(
 ) -> None:
     """Write the costs of labels for `read_costs`: as CSV if `path` ends in ``.csv``, else as TSV.
 
-    Sparse costs become one row an edit; any others, or those of chosen `labels`, a matrix. A table
-    holds neither node weights nor relabelings.
+    Sparse costs become one row an edit; any others, or those of chosen `labels`, a matrix. Costs
+    with node weights or relabelings are refused, as a table cannot hold those.
 
-    >>> write_costs(learner.costs_, "costs.csv")  # doctest: +SKIP
+    >>> write_costs(Costs(delete={"NP": 0.5}), "costs.csv")  # doctest: +SKIP
     """
+    if costs.weights is not None or costs.relabelings:
+        raise TedlearnError(
+            "a table would lose these costs' node weights or relabelings: keep them with "
+            "tedlearn.save, or write costs.replace(weights=None, relabelings=None)"
+        )
     separator = "," if suffix(Path(path)) == ".csv" else "\t"
     write_lines(cost_lines(costs, labels=labels, separator=separator), path, overwrite)
 
@@ -73,7 +79,7 @@ def write_costs(
 def cost_lines(
     costs: Costs, *, labels: Sequence[str] | None = None, separator: str = "\t"
 ) -> Iterator[str]:
-    """Return the lines that `write_costs` would write."""
+    """Return the lines of `write_costs`, whatever weights or relabelings they leave out."""
     table = costs.substitute
     if labels is None and (costs.insert.function or costs.delete.function or table.function):
         raise TedlearnError("these costs are a function: give the labels to write them for")
@@ -119,9 +125,9 @@ def _to_cell(label: str) -> str:
 
 
 def _to_label(cell: str) -> str:
-    return (
-        "" if cell == _EMPTY_LABEL else cell[1:] if cell.lstrip("\\").lower() in _RESERVED else cell
-    )
+    if cell == _EMPTY_LABEL:
+        return ""
+    return cell[1:] if cell.lstrip("\\").lower() in _RESERVED else cell
 
 
 def _canonical(cell: str) -> str:
@@ -211,6 +217,6 @@ def _number(cell: str, line: int, separator: str) -> float:
     except ValueError:
         raise TedlearnError(f"line {line}: the cost {excerpt(cell)} is not a number") from None
     if not 0 <= cost <= LARGEST:
-        fault = "negative" if cost < 0 else "too large" if cost > 0 else "NaN, not a number"
+        fault = "negative" if cost < 0 else "too large" if cost > 0 else "NaN"
         raise TedlearnError(f"line {line}: the cost {excerpt(cell)} is {fault}")
     return cost

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +15,14 @@ from numpy.typing import NDArray
 
 from tedlearn.errors import TedlearnError
 from tedlearn.formats.files import Items, as_path, join, read_files, table_items, tree_columns
-from tedlearn.formats.folders import choose_files, holds_data, is_melody, list_files, may_be_notes
+from tedlearn.formats.folders import (
+    choose_files,
+    holds_data,
+    is_melody,
+    list_files,
+    may_be_notes,
+    warn_of_skipped,
+)
 from tedlearn.formats.parsers import TABLES, Options, format_by_name
 from tedlearn.formats.source import PathLike, decode, naming, read_bytes, stem
 from tedlearn.formats.tables import read_table
@@ -24,6 +33,7 @@ if TYPE_CHECKING:
 
 Groups = Mapping[str, object] | Callable[[str], object] | PathLike
 
+_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing"}
 _LAYOUT = "a dataset is a table with 'tree' and 'label' columns, or one subfolder for each class"
 
 
@@ -89,8 +99,20 @@ def load_dataset(
         aliases = [[name] for name in items.ids]
     if groups is not None:
         found_groups = _look_up(groups, group_column or "group", items.ids, aliases)
+    _warn_of_spellings("classes", labels)
+    _warn_of_spellings("groups", found_groups or ())
     group_array = None if found_groups is None else np.array(found_groups)
     return Dataset(items.trees, np.array(labels), items.ids, group_array, items.melodies)
+
+
+def _warn_of_spellings(kind: str, names: Iterable[str]) -> None:
+    """Names that differ only in case may be a slip of typing, or meant, as the keys C and c are."""
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        first = spellings.setdefault(unicodedata.normalize("NFC", name).casefold(), name)
+        if first != name:
+            warnings.warn(f"{first!r} and {name!r} count as different {kind}", stacklevel=3)
+            return
 
 
 def _from_table(
@@ -112,9 +134,17 @@ def _from_folder(folder: Path, options: Options) -> tuple[Items, list[str], list
     with naming(folder):
         if not files:
             raise TedlearnError(f"no subfolder holds trees; {_LAYOUT}")
-        for path in listed:
-            if path.parent == folder and not may_be_notes(path) and _is_like(path, files, options):
+        if splits := _splits(folder, files):
+            raise TedlearnError(
+                f"{', '.join(splits)} look like splits, not classes: give one of them"
+            )
+        loose = [
+            path for path in listed if path.parent == folder and _is_like(path, files, options)
+        ]
+        for path in loose:
+            if not may_be_notes(path):
                 raise TedlearnError(f"{path.name!r} has no class: move it into a subfolder")
+    warn_of_skipped(loose, "that are in no class's folder")
     parts = read_files(files, options)
     labels, aliases = [], []
     for path, part in zip(files, parts, strict=True):
@@ -123,6 +153,14 @@ def _from_folder(folder: Path, options: Options) -> tuple[Items, list[str], list
         labels += [place.parts[0]] * len(part.ids)
         aliases += [[f"{place.parts[0]}/{name}", *names[:2], name, *names[2:]] for name in part.ids]
     return join(parts), labels, aliases
+
+
+def _splits(folder: Path, files: list[Path]) -> list[str]:
+    """The subfolders, if they are the likes of train and test, with the classes below them."""
+    places = [path.relative_to(folder).parts for path in files]
+    if all(len(place) > 2 and place[0].lower() in _SPLITS for place in places):
+        return sorted({place[0] for place in places})
+    return []
 
 
 def _is_like(path: Path, files: list[Path], options: Options) -> bool:

@@ -2,7 +2,6 @@
 
 import ast
 import warnings
-from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -31,11 +30,9 @@ def parse_html(content: bytes, node_label: str | None) -> Tree:
     """Read HTML, supplying the tags that it may leave out."""
     from lxml import etree
 
-    # Without a declaration libxml2 would assume Latin-1.
-    declared = b"charset" in content[:1024].lower()
-    parser = etree.HTMLParser(encoding=None if declared else "utf-8", huge_tree=True)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     try:
-        root = etree.fromstring(content if declared else decode(content).encode(), parser)
+        root = etree.fromstring(decode(content).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise TedlearnError(f"line {error.lineno}: not valid HTML: {error.msg}") from None
     for fault in parser.error_log.filter_from_fatals():  # the parser has dropped the rest
@@ -43,6 +40,7 @@ def parse_html(content: bytes, node_label: str | None) -> Tree:
         raise TedlearnError(f"line {fault.line}: cannot read this HTML: {cause}")
     if root is None:
         raise TedlearnError("there are no HTML elements in this file")
+    root.extend(list(root.itersiblings()))  # where libxml2 leaves whatever follows </html>
     return from_element(root, _tags_only(node_label))
 
 
@@ -58,11 +56,7 @@ def parse_python(content: bytes, node_label: str | None) -> Tree:
         raise TedlearnError(f"not valid Python: {error}") from None
     except (RecursionError, MemoryError):
         raise TedlearnError("this code is nested too deeply for Python's parser") from None
-    return from_ast(module, _type_name if node_label else None)
-
-
-def _type_name(node: Any) -> str:
-    return type(node).__name__
+    return from_ast(module, (lambda node: type(node).__name__) if node_label else None)
 
 
 def _tags_only(node_label: str | None) -> Label:

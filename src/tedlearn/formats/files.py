@@ -6,6 +6,7 @@ import gc
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -163,13 +164,14 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def _read_file(path: Path, options: Options, follow: bool) -> Items:
     content = read_bytes(path)
-    format = options.format or parsers.format_by_name(path) or parsers.format_by_content(content)
+    stated = options.format or parsers.format_by_name(path)
+    format = stated or parsers.format_by_content(content)
     if not content.strip() and format != "python":
         raise TedlearnError("the file is empty")
     if format in TABLES:
         names = tree_columns(options)
         table = read_table(decode(content), [*names, "id", "label", "group"])
-        if not (options.format or parsers.format_by_name(path) or any(n in table for n in names)):
+        if not stated and not any(name in table for name in names):
             raise TedlearnError(
                 f"line {table.header[0]}: expected a tree's opening bracket, or a table with a "
                 f"{names[0]!r} column. For anything else, name the format: "
@@ -188,10 +190,7 @@ def _linked_items(cells: list[str], lines: list[int], folder: Path, options: Opt
     for line, path in zip(lines, paths, strict=True):
         with naming(f"line {line}"):
             as_path(path)
-    unnamed = Options(
-        node_label=options.node_label, sort_children=options.sort_children, part=options.part
-    )
-    parts = read_files(paths, unnamed, follow=False)
+    parts = read_files(paths, replace(options, format=None, tree_column=None), follow=False)
     for line, cell, part in zip(lines, cells, parts, strict=True):
         if len(part.trees) != 1:
             raise TedlearnError(f"line {line}: {cell!r} holds {len(part.trees)} trees, not one")

@@ -11,9 +11,9 @@ from tedlearn.formats.parsers import TABLES, format_by_name
 from tedlearn.formats.source import naming, suffix
 from tedlearn.text import printable
 
+_SYSTEM_FOLDER = re.compile(r"\..*|__MACOSX|__pycache__")
 _CLUTTER = re.compile(
-    r"\..*|~\$.*|__MACOSX|__pycache__|thumbs\.db|desktop\.ini"
-    r"|(readme|licen[cs]e|copying)(\.(txt|md|rst))?",
+    r"\..*|~\$.*|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying)(\.(txt|md|rst))?",
     re.IGNORECASE,
 )
 _ANY_NOTATION = (".txt", ".tree", ".trees", ".tre", ".bracket", ".brackets")
@@ -30,7 +30,7 @@ def is_melody(path: Path, format: str | None) -> bool:
         return False
     from tedlearn import music
 
-    return path.suffix.lower() in music.SUFFIXES
+    return suffix(path) in music.SUFFIXES
 
 
 def may_be_notes(path: Path) -> bool:
@@ -60,7 +60,7 @@ def list_files(folder: Path) -> list[Path]:
         if (real := os.path.realpath(parent)) in visited:
             raise TedlearnError(f"{printable(parent)} leads to a folder that was already read")
         visited.add(real)
-        folders[:] = [name for name in folders if not _CLUTTER.fullmatch(name)]
+        folders[:] = [name for name in folders if not _SYSTEM_FOLDER.fullmatch(name)]
         files += [Path(parent, name) for name in names if not _CLUTTER.fullmatch(name)]
     return sorted(files)
 
@@ -73,11 +73,16 @@ def choose_files(files: list[Path], format: str | None) -> list[Path]:
     melodies = {path for path in chosen if is_melody(path, format)}
     if melodies:
         chosen = [path for path in chosen if path in melodies or not may_be_notes(path)]
-    if skipped := sorted(set(files) - set(chosen)):
-        names = ", ".join(printable(str(path)) for path in skipped[:5])
-        more = f" and {len(skipped) - 5} more" if len(skipped) > 5 else ""
-        warnings.warn(f"skipped files of another kind: {names}{more}", stacklevel=4)
+    warn_of_skipped(sorted(set(files) - set(chosen)), "of another kind")
     return chosen
+
+
+def warn_of_skipped(files: list[Path], reason: str) -> None:
+    """Name the files that are not read, if there are any."""
+    if files:
+        names = ", ".join(printable(str(path)) for path in files[:5])
+        more = f" and {len(files) - 5} more" if len(files) > 5 else ""
+        warnings.warn(f"skipped files {reason}: {names}{more}", stacklevel=5)
 
 
 def _head(path: Path) -> bytes:

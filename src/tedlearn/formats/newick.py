@@ -11,7 +11,7 @@ from tedlearn.trees.tree import Tree
 
 # A comment, a quoted label, a plain one (real files put apostrophes in them), or one character.
 _TOKEN = re.compile(r"\[[^\]]*\]|(?:'[^']*')+|[^()\[\],:;'\s][^()\[\],:;]*|\S")
-_NEEDS_QUOTES = re.compile(r"[()\[\],:;'\s\\]")
+_NEEDS_QUOTES = re.compile(r"[()\[\],:;'\s\\]|\A[#*]")  # or it could start a comment line
 _NEEDS_CODE_POINT = re.compile(rf"[{UNPRINTABLE}]|\\(?=u[0-9a-fA-F]{{4}})")
 _UNPAIRED = {
     "'": "this quote is never closed",

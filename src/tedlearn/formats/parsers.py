@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tedlearn.errors import TedlearnError
+from tedlearn.errors import TedlearnError, check_choice
 from tedlearn.formats import documents, json_trees
 from tedlearn.formats.conllu import parse_conllu
 from tedlearn.formats.newick import parse_newick
@@ -39,6 +39,8 @@ _DOCUMENTS = {
 }
 # Comment lines before the first tree; the Penn Treebank's start with *x*.
 _PREAMBLE = re.compile(r"(?:\s*(?:[#;]|\*x\*).*)*\s*")
+# A comma against a subtree. Read as an s-expression, it would pass for part of a label.
+_NEWICK_COMMA = re.compile(r",(?:\(|(?<=[^\\]\),))")
 _JSON_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
 
 
@@ -53,8 +55,8 @@ class Options:
     part: int | str | None = None
 
     def __post_init__(self) -> None:
-        if self.format is not None and self.format not in FORMATS:
-            raise TedlearnError(f"unknown format {self.format!r}: use one of {', '.join(FORMATS)}")
+        if self.format is not None:
+            check_choice("format", self.format, list(FORMATS))
 
 
 def format_by_name(path: Path) -> str | None:
@@ -73,6 +75,8 @@ def format_by_content(content: bytes) -> str:
         return "braces"
     if start == "[" or (start == "(" and content.rstrip().endswith(b";")):
         return "newick"
+    if start == "(" and _NEWICK_COMMA.search(head):
+        raise TedlearnError("this may be Newick without its ';': name the format newick or sexpr")
     return "sexpr" if start in "(" else "tsv"
 
 
@@ -89,7 +93,7 @@ def parse(content: bytes, format: str, options: Options) -> list[tuple[str | Non
     elif format in _DOCUMENTS:
         found = [(None, _DOCUMENTS[format](content, options.node_label))]
     elif format == "newick":
-        found = ((None, tree) for tree in parse_newick(decode(content)))
+        found = ((None, tree) for tree in parse_newick(_without_preamble(decode(content))))
     else:
         parse_brackets = notation.parse_braces if format == "braces" else notation.parse_sexprs
         text = _without_preamble(decode(content))
@@ -99,6 +103,10 @@ def parse(content: bytes, format: str, options: Options) -> list[tuple[str | Non
 
 def parse_cell(cell: str, options: Options) -> Tree:
     """Read the one tree in a table's cell: an s-expression, braces or Newick."""
+    if cell.startswith("(") and not cell.endswith(";") and _NEWICK_COMMA.search(cell):
+        raise TedlearnError(
+            "end a Newick tree with ';', or put spaces around a comma that is a label"
+        )
     trees = list(parse_newick(cell)) if cell.endswith(";") else [as_tree(cell)]
     if len(trees) != 1:
         raise TedlearnError(f"expected one tree but found {len(trees)}")

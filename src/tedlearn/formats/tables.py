@@ -88,12 +88,9 @@ class Table:
 
 def read_table(text: str, names: Sequence[str]) -> Table:
     """Read a table whose header has some of `names`, which tell it from any title above it."""
-    separator, header = _find_header(text, {_key(name) for name in names})
-    rows = [
-        (line, cells)
-        for line, cells in split_rows(text, separator, first_line=header[0])[1:]
-        if cells != header[1]  # files joined end to end repeat their header
-    ]
+    separator, first_line = _find_header(text, {_key(name) for name in names})
+    header, *rows = split_rows(text, separator, first_line=first_line)
+    rows = [row for row in rows if row[1] != header[1]]  # joined files repeat their header
     for line, cells in rows:
         if len(cells) > len(header[1]):
             raise TedlearnError(
@@ -107,13 +104,22 @@ def split_rows(text: str, separator: str, *, first_line: int = 1) -> list[Row]:
     """Return the rows that are not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     lines = text.split("\n")[first_line - 1 :]
-    try:
+    if separator != "\t":
         return list(_rows(lines, separator, first_line, quoted=True))
-    except TedlearnError:
-        if separator != "\t":
-            raise
     # Spreadsheets quote the cells of a TSV, but most programs write a quote as it stands.
+    with suppress(TedlearnError):
+        rows = list(_rows(lines, separator, first_line, quoted=True))
+        if not _swallows_rows(rows, lines):
+            return rows
     return list(_rows(lines, separator, first_line, quoted=False))
+
+
+def _swallows_rows(rows: list[Row], lines: list[str]) -> bool:
+    """Whether two stray quotes made one cell of lines that are each a whole row of a TSV."""
+    tabs = [line.count("\t") for line in lines if line.strip()]
+    if len(rows) == len(tabs) or not min(tabs) == max(tabs) > 0:
+        return False
+    return any("\n" in cell for _, cells in rows for cell in cells)
 
 
 def _rows(lines: Iterable[str], separator: str, first_line: int, *, quoted: bool) -> Iterator[Row]:
@@ -139,15 +145,15 @@ def _rows(lines: Iterable[str], separator: str, first_line: int, *, quoted: bool
         ) from None
 
 
-def _find_header(text: str, names: set[str]) -> tuple[str, Row]:
+def _find_header(text: str, names: set[str]) -> tuple[str, int]:
     """Pick the line and separator that give most of `names`; failing that, the first line."""
     candidates = []
     for number, line in enumerate(islice(io.StringIO(text[: 2**17]), _TITLE_LINES), 1):
         for separator in SEPARATORS:
-            with suppress(TedlearnError):
-                for row in _rows([line], separator, number, quoted=True):
-                    known = len(names.intersection(map(_key, row[1])))
-                    candidates.append(((known, -number, len(row[1])), separator, row))
+            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if cells := [key for key in map(_key, row) if key]:
+                rank = len(names.intersection(cells)), -number, len(cells)
+                candidates.append((rank, separator, number))
     if not candidates:
         raise TedlearnError("the table is empty" if not text.strip() else "the table has no header")
     return max(candidates, key=lambda candidate: candidate[0])[1:]
