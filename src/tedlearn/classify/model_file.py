@@ -26,6 +26,8 @@ VERSION = 1
 MOST_BYTES = 8 << 30
 
 _DOCUMENT = "model.json"
+_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_BAD_CONTENT = (AttributeError, LookupError, TypeError, ValueError)
 
 # Each of these classes has `to_record` and `from_record`.
 _KINDS = {
@@ -69,8 +71,13 @@ def save(
     `ids` name the training trees in the commands' explanations.
     """
     writer = _Writer()
-    document = {"format": FORMAT, "version": VERSION, "reading": dict(reading or {})}
-    document |= {"ids": list(map(str, ids)), "model": writer.encode(model)}
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "reading": dict(reading or {}),
+        "ids": list(map(str, ids)),
+        "model": writer.encode(model),
+    }
     with (
         atomic_write(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -117,14 +124,8 @@ def load_saved(path: str | os.PathLike[str]) -> Saved:
             return Saved(model, dict(document["reading"]), list(document["ids"]))
     except TedlearnError as error:
         raise TedlearnError(f"{path}: cannot load the model: {error}") from None
-    except _DAMAGE as error:
+    except _BAD_ARCHIVE + _BAD_CONTENT as error:
         raise TedlearnError(f"{path}: damaged, or not a tedlearn model file ({error})") from None
-
-
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # of the archive
-    *(AttributeError, LookupError, TypeError, ValueError),  # of what it holds
-)
 
 
 class _Writer:

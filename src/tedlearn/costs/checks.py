@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from tedlearn.errors import TedlearnError
 
+Floats = NDArray[np.float64]
+
 LARGEST = 1e100  # leaves room to multiply by weights and to add, without overflow
 _WIDEST_RATIO = 1e9
 
 
-def as_numbers(values: Any, what: str) -> NDArray[np.float64]:
+def as_numbers(values: Any, what: str) -> Floats:
     """Return `values` as an array of floats."""
     try:
         return np.asarray(values, dtype=np.float64, order="C")
@@ -20,7 +22,7 @@ def as_numbers(values: Any, what: str) -> NDArray[np.float64]:
         raise TedlearnError(f"{what} must be numbers: {error}") from None
 
 
-def checked_costs(values: Any, what: str) -> NDArray[np.float64]:
+def checked_costs(values: Any, what: str) -> Floats:
     """Return `values` as an array, or say why they are not costs."""
     costs = as_numbers(values, what)
     if costs.size and not 0 <= costs.min() <= costs.max() <= LARGEST:
@@ -32,7 +34,7 @@ def checked_costs(values: Any, what: str) -> NDArray[np.float64]:
     return costs
 
 
-def checked_list(values: Iterable[Any], what: str) -> NDArray[np.float64]:
+def checked_list(values: Iterable[Any], what: str) -> Floats:
     """Return costs that were given one by one."""
     costs = checked_costs(list(values), what)
     if costs.ndim != 1:
@@ -48,11 +50,11 @@ def checked_cost(value: Any, what: str) -> float:
     return float(cost)
 
 
-def check_range(*insert_delete_substitute: NDArray[np.float64]) -> None:
+def check_range(insert: Floats, delete: Floats, substitute: Floats) -> None:
     """Refuse a cost of insertion or deletion beside which the usual costs would be rounded away."""
-    dearest = max(costs.max(initial=0) for costs in insert_delete_substitute[:2])
+    dearest = max(insert.max(initial=0), delete.max(initial=0))
     if dearest > _WIDEST_RATIO:
-        positive = [costs[costs > 0] for costs in insert_delete_substitute]
+        positive = [costs[costs > 0] for costs in (insert, delete, substitute)]
         usual = min(np.quantile(each, 0.5, method="lower") for each in positive if len(each))
         if dearest > _WIDEST_RATIO * usual:
             raise TedlearnError(

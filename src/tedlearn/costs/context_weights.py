@@ -37,7 +37,8 @@ class ContextWeights:
 
     def cells(self, tree: Tree) -> Longs:
         """For each node and context, an index into the flattened `logs`."""
-        sizes, (_, contexts, width) = tree.sizes, self.logs.shape
+        sizes = tree.sizes
+        _, contexts, width = self.logs.shape
         symbols = [*map(self.symbols.get, tree.labels, repeat(RARE)), NOBODY, NOBODY]
         cells = np.zeros((len(sizes), contexts), np.int64)
         links = np.empty((LINKS, len(symbols)), np.int32)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tedlearn.costs.checks import (
+    Floats,
     as_numbers,
     check_range,
     checked_cost,
@@ -16,7 +17,7 @@ from tedlearn.costs.checks import (
     checked_labels,
 )
 from tedlearn.costs.listing import Cheapest, cheapest_edits
-from tedlearn.costs.tables import Floats, LabelCosts, Substitutions
+from tedlearn.costs.tables import LabelCosts, Substitutions
 from tedlearn.errors import TedlearnError
 from tedlearn.trees.tree import Relabeling, Tree
 
@@ -87,7 +88,8 @@ class Costs:
         >>> Costs.from_matrix(["a"], [[0, 2], [3, 0]])("a", None)
         3.0
         """
-        labels, count = checked_labels(labels), len(labels)
+        labels = checked_labels(labels)
+        count = len(labels)
         sparse = hasattr(matrix, "tocsr")
         matrix = matrix.tocsr().sorted_indices().tocoo() if sparse else as_numbers(matrix, "costs")
         if matrix.shape != (count + 1, count + 1):
@@ -99,29 +101,25 @@ class Costs:
         if sparse:
             rows, columns = (axis.astype(np.int64) - 1 for axis in matrix.coords)
             values = checked_costs(matrix.data, "costs")
-            inserted, deleted = (
-                {labels[node]: cost for node, cost in zip(axis[edge], values[edge], strict=True)}
-                for axis, edge in [
-                    (columns, (rows < 0) & (columns >= 0)),
-                    (rows, (columns < 0) & (rows >= 0)),
-                ]
-            )
+            insertions = np.flatnonzero((rows < 0) & (columns >= 0))
+            deletions = np.flatnonzero((columns < 0) & (rows >= 0))
+            inserted = {labels[columns[entry]]: values[entry] for entry in insertions}
+            deleted = {labels[rows[entry]]: values[entry] for entry in deletions}
             inner = (rows >= 0) & (columns >= 0)
             table = {"keys": (rows * count + columns)[inner], "values": values[inner]}
         else:
             # The corner stands for no edit, so it may hold anything, such as -log2(0).
-            inserted, deleted = (
-                dict(zip(labels, checked_costs(edge, "costs").tolist(), strict=True))
-                for edge in (matrix[0, 1:], matrix[1:, 0])
-            )
+            top_row = checked_costs(matrix[0, 1:], "costs")
+            left_column = checked_costs(matrix[1:, 0], "costs")
+            inserted = dict(zip(labels, top_row.tolist(), strict=True))
+            deleted = dict(zip(labels, left_column.tolist(), strict=True))
             table = {"dense": checked_costs(matrix[1:, 1:].copy(), "costs")}
-        insert, delete, substitute, keep = (
-            checked_cost(cost, "default costs") for cost in (insert, delete, substitute, keep)
-        )
+        unequal = checked_cost(substitute, "substitution costs")
+        equal = checked_cost(keep, "costs of keeping a label")
         return cls(
-            insert=LabelCosts(insert, inserted),
-            delete=LabelCosts(delete, deleted),
-            substitute=Substitutions(substitute, keep, labels, **table),
+            insert=LabelCosts(checked_cost(insert, "insertion costs"), inserted),
+            delete=LabelCosts(checked_cost(delete, "deletion costs"), deleted),
+            substitute=Substitutions(unequal, equal, labels, **table),
             weights=weights,
             relabelings=relabelings,
         )
@@ -138,7 +136,8 @@ class Costs:
         >>> Costs.from_vectors(["a", "b"], [[0, 0], [0.3, 0.4]])("a", "b")
         0.5
         """
-        labels, vectors = checked_labels(labels), as_numbers(vectors, "label vectors").copy()
+        labels = checked_labels(labels)
+        vectors = as_numbers(vectors, "label vectors").copy()
         checked_costs(np.abs(vectors), "the sizes of label vectors")
         if vectors.ndim != 2 or len(vectors) != len(labels):
             raise TedlearnError(f"{len(labels)} labels need as many vectors, one a row")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tedlearn.costs.tables import Floats, LabelCosts, Substitutions
+from tedlearn.costs.checks import Floats
+from tedlearn.costs.tables import LabelCosts, Substitutions
 from tedlearn.errors import check_count
 
 Entries = tuple[NDArray[np.int64], NDArray[np.int64], Floats]  # rows, columns and costs

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tedlearn.costs.checks import Floats
 from tedlearn.costs.costs import Costs
-from tedlearn.costs.tables import Floats
 from tedlearn.errors import TedlearnError
 
 _ROUNDING = 1e-6

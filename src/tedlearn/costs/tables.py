@@ -12,10 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tedlearn.costs.checks import checked_cost, checked_labels, checked_list
+from tedlearn.costs.checks import Floats, checked_cost, checked_labels, checked_list
 from tedlearn.errors import TedlearnError
-
-Floats = NDArray[np.float64]
 
 
 def _default_of(mapping: Mapping[Any, float], what: str) -> float:

@@ -31,9 +31,9 @@ class AttributeWeights:
 
     def to_record(self) -> dict[str, Any]:
         """The fields of a model file."""
-        return {"name": self.name, "power": self.power}
+        return vars(self)
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "AttributeWeights":
         """Undo `to_record`."""
-        return cls(record["name"], power=record["power"])
+        return cls(**record)

@@ -156,7 +156,8 @@ def _matrix_entries(rows: list[Row]) -> Iterator[Entry]:
     if len(rows) - start < 2:
         raise TedlearnError("expected a matrix of costs, or the columns source, target and cost")
     (header_line, (_, *targets)), *body = rows[start:]
-    targets, sources = list(map(_canonical, targets)), [_canonical(row[0]) for _, row in body]
+    targets = list(map(_canonical, targets))
+    sources = [_canonical(cells[0]) for _, cells in body]
     if _NONE not in targets and any(not cells[0] for _, cells in body):
         targets.append(_NONE)  # the empty cell that ended the header
     if odd := (set(sources) ^ set(targets)) - {_OTHER, _SAME}:

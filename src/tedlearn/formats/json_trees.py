@@ -6,6 +6,7 @@ from typing import Any
 
 from tedlearn.errors import TedlearnError
 from tedlearn.trees.building import from_nodes
+from tedlearn.trees.notation import count_closings
 from tedlearn.trees.tree import Tree
 
 MAX_DEPTH = 400  # of a written tree: JSON parsers recurse, twice for each level
@@ -36,13 +37,11 @@ def to_json(tree: Tree) -> str:
     """Spell one tree out as nested ``{"label": ..., "children": [...]}``, on one line."""
     if tree.depths.max() > MAX_DEPTH:
         raise TedlearnError(f"JSON cannot hold a tree over {MAX_DEPTH} deep: write s-expressions")
-    closing = [0] * tree.size
     words = []
-    for node, (label, size) in enumerate(zip(tree.labels, tree.sizes.tolist(), strict=True)):
-        closing[node + size - 1] += 1
+    for label, closings in zip(tree.labels, count_closings(tree.sizes.tolist()), strict=True):
         quoted = json.dumps(label, ensure_ascii=not label.isprintable())
-        words.append(f'{{"label": {quoted}, "children": [' + "]}" * closing[node])
-        words.append(", " if size == 1 else "")
+        words.append(f'{{"label": {quoted}, "children": [' + "]}" * closings)
+        words.append(", " if closings else "")
     return "".join(words[:-1])
 
 

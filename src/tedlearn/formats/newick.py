@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 
 from tedlearn.text import UNPRINTABLE, excerpt, from_code_points, to_code_points
-from tedlearn.trees.building import from_valid
 from tedlearn.trees.notation import error_at
-from tedlearn.trees.tree import Tree
+from tedlearn.trees.tree import Tree, from_valid
 
 # A comment, a quoted label, a plain one (real files put apostrophes in them), or one character.
 _TOKEN = re.compile(r"\[[^\]]*\]|(?:'[^']*')+|[^()\[\],:;'\s][^()\[\],:;]*|\S")

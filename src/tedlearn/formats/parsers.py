@@ -12,9 +12,9 @@ from tedlearn.formats.conllu import parse_conllu
 from tedlearn.formats.newick import parse_newick
 from tedlearn.formats.source import decode, suffix
 from tedlearn.trees import notation
-from tedlearn.trees.building import from_valid, sorted_tree
+from tedlearn.trees.building import sorted_tree
 from tedlearn.trees.convert import as_tree
-from tedlearn.trees.tree import Tree
+from tedlearn.trees.tree import Tree, from_valid
 
 FORMATS = {
     "sexpr": (".sexpr", ".sexp", ".ptb", ".mrg", ".penn", ".psd"),

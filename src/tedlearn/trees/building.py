@@ -1,21 +1,15 @@
 """Building a `Tree` from linked nodes or from parent links, without recursion."""
 
 import hashlib
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from tedlearn.errors import TedlearnError
-from tedlearn.trees.tree import Flat, Tree, check_size
+from tedlearn.trees.tree import Tree, check_size, from_valid
 
 Expand = Callable[[Any], tuple[str, Iterable[Any]]]  # a node's label and children
-
-
-def from_valid(labels: Sequence[str], sizes: Sequence[int]) -> Tree:
-    """Wrap the preorder labels and subtree sizes that a parser made, without checking them."""
-    return Tree.from_flat(Flat(tuple(labels), array("i", sizes).tobytes()))
 
 
 def from_nodes(root: Any, expand: Expand) -> Tree:
@@ -56,13 +50,7 @@ def from_nodes(root: Any, expand: Expand) -> Tree:
 
 def from_parents(labels: Sequence[str], parents: Sequence[int]) -> Tree:
     """Build a tree from each node's parent, -1 for the root. Siblings keep their order."""
-    children: list[list[int]] = [[] for _ in parents]
-    for node, parent in enumerate(parents):
-        if not -1 <= parent < len(parents):
-            raise TedlearnError(f"node {node} has the parent {parent}, which is not a node")
-        if parent >= 0:
-            children[parent].append(node)
-    return from_adjacency(labels, children)
+    return from_adjacency(labels, _children_of(parents))
 
 
 def from_adjacency(labels: Sequence[str], children: Sequence[Sequence[int]]) -> Tree:
@@ -91,9 +79,7 @@ def sorted_tree(tree: Tree) -> Tree:
     Siblings sort by label and then by their smallest leaf, so similar trees sort alike.
     """
     labels, sizes = tree.labels, tree.sizes.tolist()
-    children: list[list[int]] = [[] for _ in labels]
-    for node, parent in enumerate(tree.parents.tolist()[1:], 1):
-        children[parent].append(node)
+    children = _children_of(tree.parents.tolist())
     keys: list[tuple[str, str, int, bytes]] = [("", "", 0, b"")] * tree.size
     for node in reversed(range(tree.size)):
         children[node].sort(key=keys.__getitem__)
@@ -109,3 +95,13 @@ def sorted_tree(tree: Tree) -> Tree:
     result = from_valid([labels[node] for node in order], [sizes[node] for node in order])
     attributes = {name: np.take(values, order) for name, values in tree.attributes.items()}
     return result.with_attributes(**attributes)
+
+
+def _children_of(parents: Sequence[int]) -> list[list[int]]:
+    children: list[list[int]] = [[] for _ in parents]
+    for node, parent in enumerate(parents):
+        if not -1 <= parent < len(parents):
+            raise TedlearnError(f"node {node} has the parent {parent}, which is not a node")
+        if parent >= 0:
+            children[parent].append(node)
+    return children

@@ -64,12 +64,12 @@ def parse_sexprs(text: str) -> Iterator[Preorder]:
             newest = count
         elif token == ")":
             if newest == count or not ancestors:
-                raise _fault(text, "()")
+                raise _fault(text, "(", ")")
             node = ancestors.pop()
             sizes[node] = count - node
             if not ancestors:
                 if node:
-                    raise _fault(text, "()")
+                    raise _fault(text, "(", ")")
                 if not labels[0] and sizes[1] == count - 1:
                     del labels[0], sizes[0]
                 if escapes:
@@ -83,7 +83,7 @@ def parse_sexprs(text: str) -> Iterator[Preorder]:
             sizes.append(1)
             count += 1
     if labels or ancestors:
-        raise _fault(text, "()")
+        raise _fault(text, "(", ")")
 
 
 def parse_braces(text: str) -> Iterator[Preorder]:
@@ -104,9 +104,9 @@ def parse_braces(text: str) -> Iterator[Preorder]:
                 yield labels, sizes
                 labels, sizes = [], []
         else:
-            raise _fault(text, "{}")
+            raise _fault(text, "{", "}")
     if ancestors:
-        raise _fault(text, "{}")
+        raise _fault(text, "{", "}")
 
 
 def to_sexpr(labels: Sequence[str], sizes: Sequence[int]) -> str:
@@ -116,13 +116,11 @@ def to_sexpr(labels: Sequence[str], sizes: Sequence[int]) -> str:
     '(a b (c d))'
     """
     spelled = {label: _SPECIAL_IN_SEXPR.sub(_escape, label) or _EMPTY for label in set(labels)}
-    closing = [0] * len(labels)
-    words = []
-    for node, (label, size) in enumerate(zip(labels, sizes, strict=True)):
-        bracketed = size > 1 or node == 0
-        closing[node + size - 1] += bracketed
-        words.append("(" * bracketed + spelled[label] + ")" * closing[node])
-    return " ".join(words)
+    text = " ".join(
+        spelled[label] + ")" * (closings - 1) if closings else "(" + spelled[label]
+        for label, closings in zip(labels, count_closings(sizes), strict=True)
+    )
+    return text if len(labels) > 1 else f"({text})"  # of all leaves, only a root has brackets
 
 
 def to_braces(labels: Sequence[str], sizes: Sequence[int]) -> str:
@@ -132,12 +130,16 @@ def to_braces(labels: Sequence[str], sizes: Sequence[int]) -> str:
     '{a{b}{c{d}}}'
     """
     spelled = {label: _SPECIAL_IN_BRACES.sub(_escape, label) for label in set(labels)}
-    closing = [0] * len(labels)
-    words = []
-    for node, (label, size) in enumerate(zip(labels, sizes, strict=True)):
-        closing[node + size - 1] += 1
-        words.append("{" + spelled[label] + "}" * closing[node])
-    return "".join(words)
+    nodes = zip(labels, count_closings(sizes), strict=True)
+    return "".join("{" + spelled[label] + "}" * closings for label, closings in nodes)
+
+
+def count_closings(sizes: Sequence[int]) -> list[int]:
+    """How many subtrees end at each node."""
+    closings = [0] * len(sizes)
+    for node, size in enumerate(sizes):
+        closings[node + size - 1] += 1
+    return closings
 
 
 def error_at(text: str, offset: int, cause: str) -> TedlearnError:
@@ -170,9 +172,8 @@ def _hide_escapes(text: str) -> str:
     return _ESCAPED.sub(lambda found: f"\\u{ord(found[1]):04x}", text)
 
 
-def _fault(text: str, brackets: str) -> TedlearnError:
+def _fault(text: str, opening: str, closing: str) -> TedlearnError:
     """Find the first fault in text that is known to have one."""
-    opening, closing = brackets[0], brackets[1]
     tokens = r"\(\s*\)|[()]|[^\s()]+" if opening == "(" else r"\{[^{}]*|\}|[^\s{}]+"
     depth = root = 0
     for found in re.finditer(tokens, _ESCAPED.sub("__", text)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from tedlearn.errors import TedlearnError
-from tedlearn.trees.building import from_adjacency, from_nodes
+from tedlearn.trees.building import from_adjacency, from_nodes, from_parents
 from tedlearn.trees.tree import Tree
 
 Label = Callable[[Any], object] | None
@@ -127,12 +127,10 @@ def _from_spacy(value: Any, label: Label) -> Tree:
 
 def from_dependencies(labels: list[str], heads: list[int]) -> Tree:
     """Build a sentence from each word's head, or -1. Several roots go under an unlabelled one."""
-    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
-    for word, head in enumerate(heads):
-        children[head].append(word)
-    if len(children[-1]) > 1:
-        return from_adjacency([*labels, ""], children)
-    return from_adjacency(labels, children[:-1])
+    if heads.count(-1) > 1:
+        heads = [len(labels) if head < 0 else head for head in heads]
+        return from_parents([*labels, ""], [*heads, -1])
+    return from_parents(labels, heads)
 
 
 def _from_networkx(graph: Any, label: Label) -> Tree:

@@ -65,8 +65,7 @@ class Tree:
     @classmethod
     def parse(cls, text: str) -> Tree:
         """Read one tree written as ``(a b (c d))`` or as ``{a{b}{c{d}}}``."""
-        labels, sizes = notation.parse(text)
-        return cls.from_flat(Flat(tuple(labels), array("i", sizes).tobytes()))
+        return from_valid(*notation.parse(text))
 
     @classmethod
     def from_preorder(cls, labels: Sequence[str], sizes: ArrayLike) -> Tree:
@@ -193,6 +192,11 @@ class Tree:
         from tedlearn.report.svg import tree_svg
 
         return str(tree_svg(self))
+
+
+def from_valid(labels: Sequence[str], sizes: Sequence[int]) -> Tree:
+    """Wrap the preorder labels and subtree sizes that a parser made, without checking them."""
+    return Tree.from_flat(Flat(tuple(labels), array("i", sizes).tobytes()))
 
 
 def check_size(size: int) -> None:
