@@ -59,3 +59,11 @@ def test_costs_do_not_follow_later_changes_to_their_matrix():
 def test_bad_costs_are_named(make, cause):
     with pytest.raises(tl.TedlearnError, match=cause):
         tl.distance("(a b)", "(b c)", costs=make())
+
+
+def test_a_data_frame_in_another_order_is_refused():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame([[0, 1, 1], [1, 0, 2], [1, 3, 0]], columns=["", "b", "a"])
+    assert tl.Costs.from_matrix(["b", "a"], frame)("a", "b") == 3
+    with pytest.raises(tl.TedlearnError, match="order"):
+        tl.Costs.from_matrix(["a", "b"], frame)

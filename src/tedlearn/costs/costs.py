@@ -90,6 +90,9 @@ class Costs:
         """
         labels = checked_labels(labels)
         count = len(labels)
+        own_labels = tuple(getattr(matrix, "columns", ()))[1:]
+        if own_labels != labels and set(own_labels) == set(labels):
+            raise TedlearnError("the labels are not in the order of the data frame's columns")
         sparse = hasattr(matrix, "tocsr")
         matrix = matrix.tocsr().sorted_indices().tocoo() if sparse else as_numbers(matrix, "costs")
         if matrix.shape != (count + 1, count + 1):

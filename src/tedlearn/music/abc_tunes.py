@@ -37,7 +37,8 @@ class _Accidentals:
 
     def pitches(self, token: Any) -> list[int]:
         """The MIDI numbers of a note, a chord or a rest."""
-        pitches, sounding = [], {}
+        pitches = []
+        sounding: dict[str, int] = {}
         for note in getattr(token, "subTokens", [token]):
             if not note.isRest:
                 written = Pitch(note.pitchName)
