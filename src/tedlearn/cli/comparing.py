@@ -9,6 +9,7 @@ import click
 
 import tedlearn as tl
 from tedlearn.cli import options, output
+from tedlearn.cli.inputs import is_typed_tree, read_inputs, read_one, read_with_classes
 from tedlearn.cli.output import number
 from tedlearn.errors import TedlearnError
 
@@ -30,7 +31,7 @@ def distance(
     from tedlearn.cli.measures import Measure
 
     measure = Measure(costs, reading, variant=variant, normalize=normalize)
-    inputs = [options.read_one(text, measure.reading) for text in (a, b)]
+    inputs = [read_one(text, measure.reading) for text in (a, b)]
     click.echo(number(measure.distance(*inputs)))
 
 
@@ -69,7 +70,7 @@ def diff(
     if form not in ("svg", "json", "txt", "diff"):
         raise TedlearnError(f"cannot write a .{form} file: use .svg, .json or .txt")
     measure = Measure(costs, reading, variant=variant)
-    inputs = [options.read_one(text, measure.reading) for text in (a, b)]
+    inputs = [read_one(text, measure.reading) for text in (a, b)]
     learner, ([source], [target]) = measure.prepare(*inputs)
     found = learner.align(source, target)
     names = _names(a, b)
@@ -123,7 +124,7 @@ def pairwise(
         raise TedlearnError(f"cannot write {path}: use .npy, .csv or .tsv")
     measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
     texts = [rows] if columns is None else [rows, columns]
-    inputs = [options.read_inputs([text], measure.reading) for text in texts]
+    inputs = [read_inputs([text], measure.reading) for text in texts]
     learner, trees = measure.prepare(*inputs)
     if path and path.lower().endswith(".npy"):
         matrix = learner.pairwise(*trees, out=path, overwrite=overwrite)
@@ -161,8 +162,8 @@ def search(
     from tedlearn.cli.measures import Measure
 
     measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
-    asked = options.read_inputs([queries], measure.reading)
-    known = options.read_with_classes(corpus, measure.reading)
+    asked = read_inputs([queries], measure.reading)
+    known = read_with_classes(corpus, measure.reading)
     if known.melodies:  # or short tunes would be near to everything
         measure.settings.setdefault("normalize", True)
     learner, trees = measure.prepare(asked, known)
@@ -178,7 +179,7 @@ def search(
 
 def _names(a: str, b: str) -> list[str]:
     """What to call two inputs: their files' names or, if those are equal, their paths."""
-    if options.is_typed_tree(a) or options.is_typed_tree(b):
+    if is_typed_tree(a) or is_typed_tree(b):
         return ["A", "B"]
     return [a, b] if Path(a).name == Path(b).name else [Path(a).name, Path(b).name]
 

@@ -7,6 +7,7 @@ import click
 
 import tedlearn as tl
 from tedlearn.cli import options, output
+from tedlearn.cli.inputs import read_with_classes
 from tedlearn.errors import TedlearnError
 
 _FORMATS = "sexpr, braces, newick, json, jsonl, tsv or csv"
@@ -33,7 +34,7 @@ def convert(source: str, path: str | None, to: str | None, overwrite: bool, **re
     format = (to or (format_by_name(Path(path)) if path else "sexpr") or "").lower()
     if not format:
         raise TedlearnError(f"the name {path} tells no format: add --to, with {_FORMATS}")
-    data = options.read_with_classes(source, reading)
+    data = read_with_classes(source, reading)
     classes: dict[str, Any] = {}
     if isinstance(data, tl.Dataset):
         classes = {"y": data.y, "groups": data.groups}

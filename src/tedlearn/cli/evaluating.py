@@ -10,6 +10,7 @@ import click
 import tedlearn as tl
 from tedlearn.classify import methods
 from tedlearn.cli import options
+from tedlearn.cli.inputs import read_dataset
 from tedlearn.cli.output import print_json, print_table, say
 from tedlearn.errors import TedlearnError
 
@@ -71,11 +72,11 @@ def read_split(
     from tedlearn.classify.evaluation import stratified_folds
 
     if test is None:
-        data = options.read_dataset(path, reading)
+        data = read_dataset(path, reading)
         return data, stratified_folds(data.y, data.groups, count=folds, seed=seed)
     options.refuse("--test fixes the split", folds=folds)
-    train = options.read_dataset(path, reading)
-    held = options.read_dataset(test, reading | {"groups": None, "group_column": None})
+    train = read_dataset(path, reading)
+    held = read_dataset(test, reading | {"groups": None, "group_column": None})
     if bool(train.melodies) != bool(held.melodies):
         raise TedlearnError("one of the two datasets holds melodies and the other does not")
     if unseen := sorted(set(held.y.tolist()) - set(train.y.tolist())):

@@ -7,6 +7,7 @@ from typing import Any
 import tedlearn as tl
 from tedlearn.classify.model_file import is_model_file, load_saved
 from tedlearn.cli import options
+from tedlearn.cli.inputs import as_trained
 from tedlearn.cli.predicting import queries_for
 from tedlearn.distances.workers import lent_executor
 from tedlearn.errors import TedlearnError
@@ -20,7 +21,7 @@ class Measure:
         self.model: Any = None
         if path and is_model_file(path):
             self.model, shaping, _ = load_saved(path)
-            self.reading = options.as_trained(reading, shaping)
+            self.reading = as_trained(reading, shaping)
         elif path:
             self.settings["costs"] = tl.read_costs(path)
         if isinstance(self.model, tl.Costs):

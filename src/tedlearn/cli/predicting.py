@@ -9,6 +9,7 @@ import click
 
 import tedlearn as tl
 from tedlearn.cli import cluster, options, output
+from tedlearn.cli.inputs import read_inputs
 from tedlearn.errors import TedlearnError
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def predict(
     The last two are empty if the model's method cannot tell.
     """
     saved = load_classifier(model_path)
-    items = options.read_inputs(inputs, reading | saved.reading)
+    items = read_inputs(inputs, reading | saved.reading)
     queries = queries_for(saved.model, items, model_path)
     answers: list[dict[str, Any]] = [
         dict(zip(_COLUMNS, (name, *answer), strict=True))

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tedlearn.cli import evaluating, options, output, predicting
+from tedlearn.cli.inputs import as_trained, read_dataset
 
 
 @click.command(epilog=options.METHODS_HELP)
@@ -39,7 +40,7 @@ def report(
         fixed = {"method": names or None, "folds": folds, "variant": variant}
         options.refuse("the model is already trained", **fixed, normalize=normalize)
         model, shaping, ids = predicting.load_classifier(source)
-        data = options.read_dataset(test, options.as_trained(reading, shaping)) if test else None
+        data = read_dataset(test, as_trained(reading, shaping)) if test else None
         if data is not None:
             predicting.queries_for(model, data, source)
         study = studies.of_model(model, ids, data)

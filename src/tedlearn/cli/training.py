@@ -9,6 +9,7 @@ import click
 import tedlearn as tl
 from tedlearn.classify import methods
 from tedlearn.cli import options
+from tedlearn.cli.inputs import read_dataset
 from tedlearn.cli.output import check_output, say, separator_for, write_result
 from tedlearn.errors import TedlearnError
 
@@ -47,7 +48,7 @@ def train(
         options.refuse("the kernel counts fragments, not edits", variant=variant)
     if method == "kernel-knn":
         options.refuse("kernel-knn always normalises", normalize=normalize)
-    dataset = options.read_dataset(data, reading)
+    dataset = read_dataset(data, reading)
     measure = options.given(variant=variant, normalize=normalize)
     model = methods.build(
         method, melodies=bool(dataset.melodies), seed=seed, n_jobs=n_jobs, **measure
