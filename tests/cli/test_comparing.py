@@ -117,6 +117,28 @@ def test_written_melodies_are_compared_by_their_bars(run):
     assert float(run("distance", "c.abc", "g.abc").stdout) == expected > 0
 
 
+def test_a_model_of_barred_melodies_shows_and_exports_the_costs_that_it_answers_by(run):
+    melodies, y, _ = tl.music.demo_corpus()
+    model = tl.music.MelodyClassifier(tl.NeighborsClassifier(n_neighbors=1))
+    tl.save(model.fit(melodies[:42:7], y[:42:7]), "beats.model")
+    run("report", "beats.model")
+    assert " strong" in Path("report.html").read_text(encoding="utf-8")
+
+    run("costs", "beats.model", "-o", "beats.csv")
+    assert " strong" in Path("beats.csv").read_text(encoding="utf-8")
+    for name, pitches in [("a.mid", [60, 62, 64, 65, 67]), ("b.mid", [60, 64, 65, 68, 67, 60])]:
+        track = mido.MidiTrack([mido.MetaMessage("time_signature", numerator=3)])
+        for pitch in pitches:
+            track.append(mido.Message("note_on", note=pitch))
+            track.append(mido.Message("note_off", note=pitch, time=480))
+        mido.MidiFile(tracks=[track]).save(name)
+    by_model, by_table = (
+        float(run("distance", "a.mid", "b.mid", "--costs", costs).stdout)
+        for costs in ("beats.model", "beats.csv")
+    )
+    assert by_table == pytest.approx(by_model)
+
+
 def test_fixed_costs_need_no_matrix_for_a_distance_or_a_search(run, monkeypatch):
     monkeypatch.setattr(tl, "pairwise", None)
     assert run("distance", A, B).stdout == "2\n"

@@ -110,6 +110,13 @@ def routed(model: Any, X: Iterable[Any]) -> dict[Any, dict[int, Tree]]:
     return model.route_all(X)
 
 
+def usual_classifier(model: Any) -> Any:
+    """The tree classifier in a model that answers for data like its training data."""
+    if not hasattr(model, "note_classifier_"):
+        return model
+    return model.note_classifier_ if model.bar_classifier_ is None else model.bar_classifier_
+
+
 def held_trees(classifier: Any) -> Held:
     """The training trees that a fitted tree classifier keeps."""
     if hasattr(classifier, "trees_"):
@@ -126,11 +133,13 @@ def held_trees(classifier: Any) -> Held:
 
 
 def _explanation(classifier: Any, held: Held, tree: Tree, n_trees: int) -> Explanation:
-    evidence, unit = classifier.evidence(tree), FixedCosts().fit([tree])
+    evidence = classifier.evidence(tree)
+    unit = FixedCosts().fit([tree])
     measure = _learner(classifier, evidence) or unit
     aligner = measure if hasattr(measure, "costs_") else unit
     places = held.indices.searchsorted(evidence.indices)
-    distances, classes = measure.pairwise([tree], held.trees)[0, places], held.classes[places]
+    distances = measure.pairwise([tree], held.trees)[0, places]
+    classes = held.classes[places]
 
     def witnesses(label: Any, weights: Floats) -> list[Witness]:
         # A tree of another class can count too, through being far away, but is a poor example.

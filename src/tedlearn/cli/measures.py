@@ -17,7 +17,9 @@ class Measure:
     """Unit costs, a table's costs or a model's distance. `reading` says how to read the inputs."""
 
     def __init__(self, path: str | None, reading: dict[str, Any], **settings: Any) -> None:
-        self.path, self.reading, self.settings = path or "", reading, options.given(**settings)
+        self.path = path or ""
+        self.reading = reading
+        self.settings = options.given(**settings)
         self.model: Any = None
         if path and is_model_file(path):
             self.model, shaping, _ = load_saved(path)
@@ -51,19 +53,12 @@ class Measure:
         return float(learner.pairwise(sources, targets)[0, 0])
 
     def _by_model(self, inputs: tuple[Any, ...]) -> tuple[Any, list[list[tl.Tree]]]:
-        classifier, trees = (
-            self.model,
-            [queries_for(self.model, each, self.path) for each in inputs],
-        )
-        if hasattr(classifier, "route"):
-            routes = [list(map(classifier.route, melodies)) for melodies in trees]
-            used = {inner for route in routes for inner, _ in route}
-            if len(used) == 1:
-                classifier, trees = used.pop(), [[tree for _, tree in route] for route in routes]
-            else:  # some have bars and some have none
-                trees = [list(map(tl.music.NoteEncoding().tree, melodies)) for melodies in trees]
+        classifier = self.model
+        queries = [queries_for(self.model, items, self.path) for items in inputs]
+        if hasattr(self.model, "route"):
+            classifier, queries = _routed_alike(self.model, queries)
         learner = learner_of(classifier, self.path)
-        return learner.set_params(n_jobs=self.settings.get("n_jobs")), trees
+        return learner.set_params(n_jobs=self.settings.get("n_jobs")), queries
 
 
 class _Fixed:
@@ -84,7 +79,9 @@ class _Fixed:
 
 def learner_of(model: Any, path: str) -> Any:
     """The learner by which a saved classifier, or a saved learner itself, compares trees."""
-    classifier = getattr(model, "note_classifier_", model)
+    from tedlearn.classify.explanations import usual_classifier
+
+    classifier = usual_classifier(model)
     learner = getattr(classifier, "learner_", classifier)
     if isinstance(learner, tl.Costs):
         return tl.FixedCosts(costs=learner).fit([])
@@ -99,30 +96,45 @@ def learner_of(model: Any, path: str) -> Any:
 def unlike_table(learner: Any) -> list[str]:
     """How a learner's distance differs from the plain edit distance under its table of costs."""
     normalizer = "max" if learner.normalize == "max" else "sum"
+    all_paths = getattr(learner, "paths", None) == "all"
     differences = {
         "scales each edit by its nodes' weights": learner.costs_.weights,
         "tries relabelings, such as a melody's twelve keys": learner.costs_.relabelings,
         "prices the unit-cost script, as GESL does, not the cheapest": isinstance(learner, tl.GESL),
-        "sums over all scripts": getattr(learner, "paths", None) == "all"
-        and not learner.zero_diagonal,
+        "sums over all scripts": all_paths and not learner.zero_diagonal,
         f"uses --variant {learner.variant}": learner.variant != "tai",
         f"uses --normalize {normalizer}": learner.normalize,
     }
     return [words for words, differs in differences.items() if differs]
 
 
-def _melody_costs(melodies: list[Any], given: tl.Costs | None) -> tuple[Any, tl.Costs | None]:
-    """Bars where every melody has a real meter and key, and else notes. A table's labels decide."""
-    notes, bars = tl.music.NoteEncoding(), tl.music.BarEncoding()
+def _routed_alike(model: Any, inputs: list[list[Any]]) -> tuple[Any, list[list[tl.Tree]]]:
+    """The one classifier of a melody model that can compare all the inputs, and their trees."""
+    routes = [list(map(model.route, melodies)) for melodies in inputs]
+    used = {classifier for route in routes for classifier, _ in route}
+    if len(used) == 1:
+        return used.pop(), [[tree for _, tree in route] for route in routes]
+    notes = tl.music.NoteEncoding()  # some have bars and some have none
+    return model.note_classifier_, [list(map(notes.tree, melodies)) for melodies in inputs]
+
+
+def _melody_costs(melodies: list[Any], table: tl.Costs | None) -> tuple[Any, tl.Costs | None]:
+    """The encoding and the costs by which to compare melodies without a model."""
     written = all(melody.bars and melody.tonic is not None for melody in melodies)
-    if given and given.labels:
-        on_notes = not set(given.labels).isdisjoint(notes.costs().labels)
-    else:
-        on_notes = not written
-    if written and not on_notes:
-        return bars, given
-    encoding = notes if on_notes else bars
+    encoding: Any = tl.music.BarEncoding() if written else tl.music.NoteEncoding()
+    if table and table.labels:
+        encoding = _encoding_of(table)
+    if written and isinstance(encoding, tl.music.BarEncoding):
+        return encoding, table  # every key is known, so no other needs trying
     own = encoding.costs()
-    return encoding, given.replace(
-        weights=own.weights, relabelings=own.relabelings
-    ) if given else own
+    if table is None:
+        return encoding, own
+    return encoding, table.replace(weights=own.weights, relabelings=own.relabelings)
+
+
+def _encoding_of(table: tl.Costs) -> Any:
+    """The melody encoding whose labels a table prices."""
+    for encoding in (tl.music.NoteEncoding(), tl.music.BeatEncoding()):
+        if not set(table.labels).isdisjoint(encoding.costs().labels):
+            return encoding
+    return tl.music.BarEncoding()

@@ -76,7 +76,7 @@ def cost_map(costs: Costs, labels: Sequence[str]) -> HeatMap | None:
         return Square(_brief(cost), "right", float(shades[x, y]), tip)
 
     rows = [[square(x, y) for y in range(len(symbols))] for x in range(len(symbols))]
-    return HeatMap(["(none)", *(shown(label, 18) for label in labels)], rows)
+    return HeatMap(["(none)", *(shown(label, 24) for label in labels)], rows)
 
 
 def top_edits(costs: Costs, labels: Sequence[str]) -> dict[str, list[tuple[str, str]]]:

@@ -7,15 +7,21 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
+from tedlearn.classify.explanations import usual_classifier
 from tedlearn.distances.verbs import pairwise
 from tedlearn.formats.datasets import Dataset
-from tedlearn.music.encodings import NoteEncoding
+from tedlearn.music.encodings import BarEncoding, BeatEncoding, NoteEncoding
 from tedlearn.report import charts, piano_roll, steps, svg
-from tedlearn.report.studies import Fitted, Mistake, Study, method_summary, tree_classifier
+from tedlearn.report.studies import Mistake, Study, method_summary
 from tedlearn.trees.tree import Tree
 
 _MOST_LISTED_MISTAKES = 1000
 _FEW_CLASSES = 8  # each gets two prototypes
+_MELODY_LABELS = {
+    NoteEncoding: "a note's semitones above the guessed tonic, its length and its direction",
+    BeatEncoding: "a note's semitones above the guessed tonic, its length, direction and beat",
+    BarEncoding: "semitones above the tonic",
+}
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("tedlearn.report"),
@@ -35,26 +41,23 @@ _TEMPLATES.filters.update(
 
 def render(study: Study, *, title: str) -> str:
     """The page's HTML."""
-    known = study.fitted.known
-    trees = _as_compared(study.fitted)
-    learner = getattr(tree_classifier(study.fitted.model), "learner_", None)
+    model, _, known = study.fitted
+    trees, meaning = known.trees, None
+    if known.melodies:
+        encoding = NoteEncoding() if model.bar_classifier_ is None else model.encoding_
+        trees = list(map(encoding.tree, known.melodies))
+        meaning = _MELODY_LABELS.get(type(encoding))
+    learner = getattr(usual_classifier(model), "learner_", None)
     return _TEMPLATES.get_template("page.html").render(
         title=title,
         noun="melodies" if known.melodies else "trees",
         known=len(known),
-        classes=len(study.fitted.model.classes_),
+        classes=len(model.classes_),
+        meaning=meaning,
         results=study.data and _results(study, study.data),
         costs=_costs(learner, trees) if hasattr(learner, "costs_") and trees else None,
         prototypes=list(_prototypes(known, trees, learner.pairwise if learner else pairwise)),
     )
-
-
-def _as_compared(fitted: Fitted) -> list[Tree]:
-    """The known training trees as the model's `tree_classifier` sees them."""
-    known = fitted.known
-    if not known.melodies:
-        return known.trees
-    return list(map(NoteEncoding().tree, known.melodies))
 
 
 def _results(study: Study, data: Dataset) -> dict[str, Any]:
@@ -80,7 +83,8 @@ def _results(study: Study, data: Dataset) -> dict[str, Any]:
 def _mistake(mistake: Mistake, data: Dataset) -> dict[str, Any]:
     place, explanation, (model, ids, _) = mistake
     name, truth, picture = data.ids[place], data.y[place], Markup()
-    for first in explanation.supporting[:1]:
+    if explanation.supporting:
+        first = explanation.supporting[0]
         names = f"{name} ({truth})", f"{steps.training_id(ids, first.index)} ({first.label})"
         if data.melodies:
             melodies = data.melodies[place], model.melodies_[first.index]

@@ -13,7 +13,7 @@ from sklearn.dummy import DummyClassifier
 
 from tedlearn.classify import methods
 from tedlearn.classify.evaluation import Score, evaluate
-from tedlearn.classify.explanations import Explanation, explain, held_trees
+from tedlearn.classify.explanations import Explanation, explain, held_trees, usual_classifier
 from tedlearn.formats.datasets import Dataset
 from tedlearn.learning.training import Fold
 from tedlearn.report.steps import training_id
@@ -68,12 +68,13 @@ def of_evaluation(classifiers: Mapping[str, Any], data: Dataset, folds: Sequence
 
 def of_model(model: Any, ids: Sequence[str], test: Dataset | None) -> Study:
     """Describe a trained model, and test it if there is labelled data to test it on."""
-    known, is_complete = _remembered(model, ids), hasattr(tree_classifier(model), "trees_")
+    known = _remembered(model, ids)
     fitted = Fitted(model, ids, known)
     if test is None:
         return Study(fitted, None, {}, [])
     test = test if hasattr(model, "route") else Dataset(test.trees, test.y, test.ids)
     scores = {"model": _score(model, test)}
+    is_complete = hasattr(usual_classifier(model), "trees_")
     if is_complete:
         unit = methods.build("unit-knn", melodies=bool(known.melodies))
         scores["unit-knn"] = _score(unit.fit(known.samples, known.y), test)
@@ -81,11 +82,6 @@ def of_model(model: Any, ids: Sequence[str], test: Dataset | None) -> Study:
     scores["majority"] = _score(DummyClassifier().fit(basis.trees, basis.y), test)
     answered_by = dict.fromkeys(range(len(test)), fitted)
     return Study(fitted, test, scores, _mistakes(test, scores["model"], answered_by))
-
-
-def tree_classifier(model: Any) -> Any:
-    """The model itself, or the classifier that a melody model asks about any melody."""
-    return getattr(model, "note_classifier_", model)
 
 
 class _Keeper:
@@ -110,7 +106,7 @@ def _part(data: Dataset, indices: NDArray[np.int64]) -> Dataset:
 
 
 def _remembered(model: Any, ids: Sequence[str]) -> Dataset:
-    inner = tree_classifier(model)
+    inner = usual_classifier(model)
     indices, trees, classes = held_trees(inner)
     melodies = [model.melodies_[index] for index in indices] if inner is not model else None
     names = [training_id(ids, index) for index in indices]
