@@ -145,6 +145,22 @@ def test_fixed_costs_need_no_matrix_for_a_distance_or_a_search(run, monkeypatch)
     assert run.rows("search", A, B)[1] == [A, "1", B, "2"]
 
 
+@pytest.mark.parametrize("inputs", [["questions.tsv"], ["questions.tsv", "new-questions.tsv"]])
+def test_a_large_table_of_distances_is_computed_in_bands(run, monkeypatch, inputs):
+    whole, pairwise, sizes = run("pairwise", *inputs).stdout, tl.pairwise, []
+
+    def watched(*trees, **options):
+        matrix = pairwise(*trees, **options)
+        sizes.append(matrix.size)
+        return matrix
+
+    monkeypatch.setattr("tedlearn.cli.comparing._MOST_ENTRIES_HELD", 130)
+    monkeypatch.setattr(tl, "pairwise", watched)
+    run("pairwise", *inputs, "-o", "bands.tsv")
+    assert Path("bands.tsv").read_text(encoding="utf-8") == whole
+    assert max(sizes) <= 130
+
+
 def test_pairwise_never_gives_something_other_than_was_asked(run):
     assert "no such file" in run.error("pairwise", A, "")
     for name in ("matrix.npz", "matrix.npy.gz"):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from tedlearn.cli import options, output
 from tedlearn.cli.inputs import is_typed_tree, read_inputs, read_one, read_with_classes
 from tedlearn.cli.output import number
 from tedlearn.errors import TedlearnError
+
+_MOST_ENTRIES_HELD = 2**26  # of a matrix that is written as text: 512 MiB
 
 
 @click.command()
@@ -114,8 +117,8 @@ def pairwise(
     """Compute a matrix of distances.
 
     It runs from each tree in ROWS to each in COLUMNS, or in ROWS again. Both are files or folders.
-    By default it is printed as a tab-separated table with ids. A .npy file is written as the work
-    goes, so it may be larger than memory, and an interrupted command resumes when it is repeated.
+    By default it is printed as a tab-separated table with ids. It is written as the work goes, so
+    it may be larger than memory. With a .npy file, an interrupted command resumes when repeated.
     """
     from tedlearn.cli.measures import Measure
 
@@ -130,8 +133,8 @@ def pairwise(
         matrix = learner.pairwise(*trees, out=path, overwrite=overwrite)
         output.say(f"Wrote {len(matrix):,} x {matrix.shape[1]:,} distances to {path}.")
     else:
-        matrix = learner.pairwise(*trees)
-        lines = _matrix_lines(matrix, inputs[0].ids, inputs[-1].ids, output.separator_for(path))
+        values = _matrix_rows(learner, *trees)
+        lines = _matrix_lines(values, inputs[0].ids, inputs[-1].ids, output.separator_for(path))
         output.write_result(lines, path, overwrite)
 
 
@@ -184,10 +187,26 @@ def _names(a: str, b: str) -> list[str]:
     return [a, b] if Path(a).name == Path(b).name else [Path(a).name, Path(b).name]
 
 
-def _matrix_lines(matrix: Any, rows: list[str], columns: list[str], gap: str) -> Iterator[str]:
+def _matrix_rows(
+    learner: Any, sources: list[tl.Tree], targets: list[tl.Tree] | None = None
+) -> Iterator[list[float]]:
+    """The matrix row by row. A large one is computed in bands, so that it need not fit memory."""
+    columns = tl.Corpus(targets or sources)
+    height = max(1, _MOST_ENTRIES_HELD // len(columns))
+    if len(sources) <= height:  # in one call, which can use the matrix's symmetry
+        yield from (row.tolist() for row in learner.pairwise(sources, targets))
+        return
+    for top in range(0, len(sources), height):
+        yield from (row.tolist() for row in learner.pairwise(sources[top : top + height], columns))
+
+
+def _matrix_lines(
+    values: Iterator[list[float]], rows: list[str], columns: list[str], gap: str
+) -> Iterator[str]:
     from tedlearn.formats.tables import format_row
 
+    first = next(values)  # so that a job that is refused prints no header
     yield format_row(["id", *columns], separator=gap)
     template = f"{gap}%.12g" * len(columns)
-    for name, row in zip(rows, matrix, strict=True):
-        yield format_row([name], separator=gap) + template % tuple(row.tolist())
+    for name, row in zip(rows, chain([first], values), strict=True):
+        yield format_row([name], separator=gap) + template % tuple(row)
