@@ -95,10 +95,11 @@ def melodies_svg(
     """Draw two melodies and, if the alignment is of their notes, each note's edit and partner."""
     longest = min(_MOST_NOTES, max(len(melody.notes) for melody in melodies))
     width, top = max(width, _LEAST_NOTE_WIDTH * longest), float(MARGIN)
-    parts, rolls = [], []
+    parts, headings, rolls = [], [], []
     for melody, name in zip(melodies, names, strict=True):
         rolls.append(_Roll(melody, top + _NAME_HEIGHT, width))
-        parts += [canvas.heading(name, MARGIN, top + 6)[0], rolls[-1].grid()]
+        headings.append(canvas.heading(name, MARGIN, top + 6)[0])
+        parts.append(rolls[-1].grid())
         top = rolls[-1].bottom + 16
     steps = steps_of(alignment)
     if aligns_notes(alignment, melodies):
@@ -106,7 +107,7 @@ def melodies_svg(
     else:
         parts += [roll.note(index) for roll in rolls for index in range(len(roll.notes))]
         steps = []
-    parts.append(canvas.legend(steps, alignment.cost, top + 8)[0])
+    parts += [*headings, canvas.legend(steps, alignment.cost, top + 8)[0]]  # above the links
     title = "Two melodies and the edits between them"
     return canvas.picture(parts, width, top + LEGEND_HEIGHT, title=title)
 
@@ -123,5 +124,7 @@ def _step(step: Step, rolls: Sequence[_Roll]) -> Markup:
         pitch_name(roll.notes[notes[roll]].pitch) if roll in notes else None for roll in rolls
     )
     link = element("path", class_="link", d="M" + "L".join(r.middle(n) for r, n in notes.items()))
-    words = f"{old} matches {new}" if step.kind == "keep" else describe(old, new)
+    # A substitution may keep the pitch, and change only the length, direction or beat.
+    paired = {"keep": f"{old} matches {new}", "substitute": f"{old} → {new}"}
+    words = paired[step.kind] if old and new else describe(old, new)
     return canvas.step_group(step, words, link, *(roll.note(n) for roll, n in notes.items()))

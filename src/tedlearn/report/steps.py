@@ -40,8 +40,8 @@ def steps_of(alignment: Alignment) -> list[Step]:
 
 def tally(steps: list[Step]) -> dict[str, str]:
     """How many edits there are of each kind that occurs, in words."""
-    counts = Counter(step.kind for step in steps)
-    return {kind: counted(count, _NOUNS[kind]) for kind, count in counts.items() if kind != "keep"}
+    counts = Counter[str](step.kind for step in steps)
+    return {kind: counted(counts[kind], noun) for kind, noun in _NOUNS.items() if counts[kind]}
 
 
 def counted(count: int, noun: str) -> str:

@@ -82,7 +82,8 @@ def explanation_lines(
         for edit in explanation.edits:
             cost = style(f"(cost {figure(edit.cost)})", dim=True)
             yield f"    {describe(edit.old, edit.new)} {cost}"
-    for first in explanation.supporting[:1]:
+    if explanation.supporting:
+        first = explanation.supporting[0]
         yield ""
         names = ["query", training_id(ids, first.index)]
         lines = diff_lines(first.alignment, names=names, width=width - 2)
