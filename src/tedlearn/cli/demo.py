@@ -45,7 +45,7 @@ def demo(n_jobs: int | None) -> None:
     split = stratified_folds(data.y, data.groups)[:1]
     scores = with_baselines(data, [methods.DEFAULT], folds=split, seed=0, **settings)
     click.echo()
-    print_scores(scores)
+    print_scores(scores, timed=False)  # a first run would time the compiler
     model = methods.build(methods.DEFAULT, melodies=False, seed=0, **settings)
     _print_costs(model.fit(data.trees, data.y, groups=data.groups).learner_.costs_)
     click.echo("\nNext, on your own trees or tunes: tedlearn evaluate DATA")

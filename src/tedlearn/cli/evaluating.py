@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from tedlearn.classify.evaluation import Score
     from tedlearn.learning.training import Fold
 
-_MAJORITY = "majority"
-
 
 @click.command(epilog=options.METHODS_HELP)
 @click.argument("data")
@@ -58,9 +56,15 @@ def evaluate(
         }
         for name, score in scores.items()
     }
-    setting = {"trees": len(dataset), "folds": len(scores[_MAJORITY].accuracies), "seed": seed}
-    setting["tested"] = len(scores[_MAJORITY].tested)
-    print_json(setting | {"grouped": dataset.groups is not None, "methods": results}, indent=2)
+    summary = {
+        "trees": len(dataset),
+        "folds": len(split),
+        "seed": seed,
+        "tested": sum(len(tested) for _, tested in split),
+        "grouped": dataset.groups is not None,
+        "methods": results,
+    }
+    print_json(summary, indent=2)
 
 
 def read_split(
@@ -103,7 +107,7 @@ def contestants(
         name: methods.build(name, melodies=bool(data.melodies), seed=seed, **settings)
         for name in [*names, *(methods.METHODS[name].baseline for name in names)]
     }
-    return classifiers | {_MAJORITY: DummyClassifier()}
+    return classifiers | {"majority": DummyClassifier()}
 
 
 def with_baselines(
@@ -114,24 +118,22 @@ def with_baselines(
     return tl.evaluate(classifiers, data.samples, data.y, data.groups, folds=folds, seed=seed)
 
 
-def print_scores(scores: dict[str, Score]) -> None:
-    """Print each method's accuracy, spread and time."""
+def print_scores(scores: dict[str, Score], *, timed: bool = True) -> None:
+    """Print each method's accuracy, its spread if there are several folds, and its time."""
     from tedlearn.report.studies import method_summary
 
-    folds, tested = len(scores[_MAJORITY].accuracies), len(scores[_MAJORITY].tested)
-    rows = [
-        (
-            name,
-            method_summary(name),
-            f"{score.mean:.1%}",
-            f"{100 * score.spread:.1f}" if folds > 1 else "-",
-            f"{score.fit_seconds + score.predict_seconds:.1f} s",
-        )
-        for name, score in scores.items()
-    ]
-    print_table(["method", "", "accuracy", "spread", "time"], rows, left=2)
-    click.echo(
-        f"Mean and standard deviation over {folds} folds, and the time for all of them."
-        if folds > 1
-        else f"Accuracy on {tested:,} test trees, and the time to train and test."
-    )
+    results = list(scores.values())
+    columns = {
+        "method": list(scores),
+        "": list(map(method_summary, scores)),
+        "accuracy": [f"{each.mean:.1%}" for each in results],
+    }
+    caption = f"Accuracy on {len(results[0].tested):,} test trees"
+    if (folds := len(results[0].accuracies)) > 1:
+        columns["spread"] = [f"{100 * each.spread:.1f}" for each in results]
+        caption = f"Mean and standard deviation over {folds} folds"
+    if timed:
+        columns["time"] = [f"{each.fit_seconds + each.predict_seconds:.1f} s" for each in results]
+        caption += ", and the whole time to train and test"
+    print_table(list(columns), zip(*columns.values(), strict=True), left=2)
+    click.echo(f"{caption}.")
