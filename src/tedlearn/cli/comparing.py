@@ -1,5 +1,7 @@
 """`tedlearn distance`, `diff`, `pairwise` and `search`."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
 from itertools import chain
