@@ -163,5 +163,11 @@ def test_a_large_table_of_distances_is_computed_in_bands(run, monkeypatch, input
 
 def test_pairwise_never_gives_something_other_than_was_asked(run):
     assert "no such file" in run.error("pairwise", A, "")
-    for name in ("matrix.npz", "matrix.npy.gz"):
+    for name in ("matrix.npz", "matrix.npy.gz", "matrix.XLSX"):
         assert "use .npy" in run.error("pairwise", A, "-o", name)
+
+
+def test_text_never_gets_the_name_of_a_binary_format(run):
+    assert "use .html" in run.error("report", "questions.tsv", "-o", "report.pdf")
+    run("train", "questions.tsv", "--method", "unit-knn", "-o", "unit.model")
+    assert "use .csv" in run.error("costs", "unit.model", "-o", "costs.xlsx")

@@ -124,14 +124,16 @@ def pairwise(
     """
     from tedlearn.cli.measures import Measure
 
-    output.check_output(path, overwrite)
-    if path and path.lower().endswith((".npz", ".npy.gz")):  # or text would get that name
-        raise TedlearnError(f"cannot write {path}: use .npy, .csv or .tsv")
+    as_array = path is not None and path.lower().endswith(".npy")
+    if as_array:
+        output.check_output(path, overwrite)
+    else:
+        output.check_text_output(path, overwrite, advice=".npy, .csv or .tsv")
     measure = Measure(costs, reading, variant=variant, normalize=normalize, n_jobs=n_jobs)
     texts = [rows] if columns is None else [rows, columns]
     inputs = [read_inputs([text], measure.reading) for text in texts]
     learner, trees = measure.prepare(*inputs)
-    if path and path.lower().endswith(".npy"):
+    if as_array:
         matrix = learner.pairwise(*trees, out=path, overwrite=overwrite)
         output.say(f"Wrote {len(matrix):,} x {matrix.shape[1]:,} distances to {path}.")
     else:

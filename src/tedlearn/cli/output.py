@@ -12,6 +12,8 @@ import click
 from tedlearn.errors import TedlearnError
 from tedlearn.text import printable
 
+_BINARY = (".docx", ".npy", ".npz", ".ods", ".parquet", ".pdf", ".pkl", ".png", ".xls", ".xlsx")
+
 
 def say(message: str) -> None:
     """Tell the user something that is not the result."""
@@ -61,6 +63,15 @@ def check_output(path: str | None, overwrite: bool) -> None:
             raise TedlearnError(f"cannot write {path}: its folder is missing or read-only")
     except OSError as error:
         raise TedlearnError(f"cannot write {path}: {error.strerror}") from None
+
+
+def check_text_output(path: str | None, overwrite: bool, *, advice: str) -> None:
+    """As `check_output`, and refuse to give text a name that promises a binary format."""
+    from tedlearn.formats.source import suffix
+
+    check_output(path, overwrite)
+    if path and suffix(Path(path)) in _BINARY:
+        raise TedlearnError(f"cannot write {path} in that format: use {advice}")
 
 
 def separator_for(path: str | None) -> str:

@@ -35,7 +35,7 @@ def report(
     from tedlearn.classify.model_file import is_model_file
     from tedlearn.report import page, studies
 
-    output.check_output(path, overwrite)
+    output.check_text_output(path, overwrite, advice=".html")
     if is_model_file(source):
         fixed = {"method": names or None, "folds": folds, "variant": variant}
         options.refuse("the model is already trained", **fixed, normalize=normalize)

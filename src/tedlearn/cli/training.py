@@ -10,7 +10,7 @@ import tedlearn as tl
 from tedlearn.classify import methods
 from tedlearn.cli import options
 from tedlearn.cli.inputs import read_dataset
-from tedlearn.cli.output import check_output, say, separator_for, write_result
+from tedlearn.cli.output import check_output, check_text_output, say, separator_for, write_result
 from tedlearn.errors import TedlearnError
 
 
@@ -76,7 +76,7 @@ def costs(model_path: str, output: str | None, count: int | None, overwrite: boo
     from tedlearn.formats.cost_tables import cost_lines
     from tedlearn.report.charts import common_labels
 
-    check_output(output, overwrite)
+    check_text_output(output, overwrite, advice=".csv or .tsv")
     model = tl.load(model_path)
     learner = learner_of(model, model_path)
     if not hasattr(learner, "costs_"):
