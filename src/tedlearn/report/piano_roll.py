@@ -120,9 +120,8 @@ def _step(step: Step, rolls: Sequence[_Roll]) -> Markup:
     }
     if not notes:
         return Markup()
-    old, new = (
-        pitch_name(roll.notes[notes[roll]].pitch) if roll in notes else None for roll in rolls
-    )
+    pitches = {roll: pitch_name(roll.notes[index].pitch) for roll, index in notes.items()}
+    old, new = map(pitches.get, rolls)
     link = element("path", class_="link", d="M" + "L".join(r.middle(n) for r, n in notes.items()))
     # A substitution may keep the pitch, and change only the length, direction or beat.
     paired = {"keep": f"{old} matches {new}", "substitute": f"{old} → {new}"}
