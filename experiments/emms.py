@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 import tedlearn as tl
 from tedlearn.classify.evaluation import stratified_folds
 from tedlearn.classify.neighbors import vote_shares
-from tedlearn.distances.search import smallest
+from tedlearn.distances.blocks import smallest
 
 KS = [1, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200]
 TICKS = [1, 2, 5, 10, 20, 50, 100, 200]

@@ -3,7 +3,6 @@ from .classify.default import TreeClassifier as TreeClassifier
 from .classify.evaluation import evaluate as evaluate
 from .classify.explanations import explain as explain
 from .classify.kernel import KernelClassifier as KernelClassifier
-from .classify.kernel import KernelDistance as KernelDistance
 from .classify.landmarks import LandmarkClassifier as LandmarkClassifier
 from .classify.model_file import load as load
 from .classify.model_file import save as save
@@ -33,6 +32,7 @@ from .formats.writing import write as write
 from .learning.base import FixedCosts as FixedCosts
 from .learning.em import EditEM as EditEM
 from .learning.gesl import GESL as GESL
+from .learning.kernel_distance import KernelDistance as KernelDistance
 from .learning.neighborhood import NeighborhoodCosts as NeighborhoodCosts
 from .trees.convert import as_tree as as_tree
 from .trees.tree import Tree as Tree

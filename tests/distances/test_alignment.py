@@ -55,3 +55,15 @@ def test_a_script_refuses_another_tree():
 def test_bad_pairs_are_refused(pairs):
     with pytest.raises(tl.TedlearnError, match="pairs"):
         tl.align_pairs(["(a)", "(b)"], pairs=pairs)
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_all_pairs_find_the_relabelings_that_a_few_at_a_time_do(normalize):
+    trees, pairs = random_trees(3, 80, (3, 9)), [(i, j) for i in range(80) for j in range(80)]
+    costs = tl.Costs(delete={"a": 0.5}, relabelings=[{}, {"a": "b", "b": "a"}, lambda _: "c"])
+
+    def winners(some):
+        return tl.align_pairs(trees, pairs=some, costs=costs, normalize=normalize).relabelings
+
+    assert winners(pairs).tolist() == [*winners(pairs[:3200]), *winners(pairs[3200:])]
+    assert set(winners(pairs)) == {0, 1, 2}

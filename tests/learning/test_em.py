@@ -11,7 +11,7 @@ from samples import VARIANTS, as_tree, labelled_trees, random_trees
 from sklearn.model_selection import GridSearchCV
 
 import tedlearn as tl
-from tedlearn.distances import search
+from tedlearn.distances import blocks
 from tedlearn.learning import em
 from tedlearn.learning.pairs import nearest_same_class
 from tedlearn.learning.training import TrainingSet
@@ -91,7 +91,7 @@ def test_relabelings_and_weights_are_kept():
 
 @pytest.mark.parametrize("grouped", [False, True])
 def test_pairs_are_nearest_in_the_class_and_from_another_group(grouped, monkeypatch):
-    monkeypatch.setattr(search, "_BLOCK_ENTRIES", 30)
+    monkeypatch.setattr(blocks, "_BLOCK_ENTRIES", 30)
     trees = list(dict.fromkeys(random_trees(0, 40, (4, 9))))
     y, groups = np.arange(len(trees)) % 3, np.arange(len(trees)) // (6 if grouped else 1)
     matrix = tl.pairwise(trees)

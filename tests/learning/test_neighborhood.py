@@ -10,7 +10,7 @@ from tedlearn.distances.comparison import Measure
 from tedlearn.kernels.contexts import CONTEXTS, NOBODY
 from tedlearn.learning import ridge
 from tedlearn.learning.parameters import Parameters
-from tedlearn.learning.slopes import cost_slopes, sample_pairs
+from tedlearn.learning.slopes import cost_slopes, steep_pairs
 
 TURNS = [dict(zip("abc", turned, strict=True)) for turned in ("abc", "bca", "cab")]
 STARTS = {
@@ -88,7 +88,7 @@ def test_sampled_pairs_stand_for_all_pairs():
     rng = np.random.default_rng(0)
     slopes, mean = rng.normal(size=(6, 6)), np.zeros((6, 6))
     for _ in range(2000):
-        pairs, weights = sample_pairs(slopes, 6, rng)
+        pairs, weights = steep_pairs(slopes, 6, rng)
         mean[tuple(pairs.T)] += weights / 2000
     assert mean == pytest.approx(np.triu(slopes + slopes.T, 1), abs=0.15)
 

@@ -1,6 +1,6 @@
 """What the classifiers share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -25,6 +25,15 @@ class Evidence(NamedTuple):
     trees: Corpus
     contributions: Floats
     bias: float
+
+    @classmethod
+    def ranked(
+        cls, leaders: Any, indices: Longs, trees: Corpus, contributions: Floats, bias: float
+    ) -> "Evidence":
+        """Put in order the trees that count, given the label and the rival as `leaders`."""
+        order = np.argsort(-contributions, kind="stable")
+        label, rival = leaders
+        return cls(label, rival, indices[order], trees.take(order), contributions[order], bias)
 
 
 class DistanceClassifier(ClassifierMixin, TreeEstimator):
@@ -55,18 +64,20 @@ class DistanceClassifier(ClassifierMixin, TreeEstimator):
         learner = clone(self.learner)
         return learner if self.n_jobs is None else learner.set_params(n_jobs=self.n_jobs)
 
-    def _rehearsals(self, data: TrainingSet) -> Iterator[tuple[TrainingSet, TrainingSet]]:
-        """Kept and held-out parts of the training data, on which to choose an option.
-
-        A learner is refitted on each kept part: its distances flatter the trees that it saw.
-        """
-        for kept, held in data.inner_folds(self.random_state):
-            yield data.take(kept), data.take(held)
-
 
 def fit_learner(learner: Learner, data: TrainingSet) -> Learner:
     """Fit a learner on checked data."""
     return learner.fit(data.trees, data.codes, groups=data.groups)
+
+
+def two_best(scores: Floats) -> Longs:
+    """The indices of the best class and of the runner-up. The earlier wins a tie."""
+    return np.argsort(-scores, kind="stable")[:2]
+
+
+def with_tie_breaks(votes: Any, leads: Floats) -> Floats:
+    """Each class's votes, plus under half a vote for the sum of its margins."""
+    return votes + leads / (3 * (1 + np.abs(leads)))
 
 
 def steadiest_best(scores: Sequence[float] | NDArray[Any]) -> int:

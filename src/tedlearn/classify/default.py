@@ -9,12 +9,12 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import Evidence, fit_learner
+from tedlearn.classify.base import Evidence, fit_learner, two_best
 from tedlearn.classify.electorate import Electorate, remembering
 from tedlearn.costs.costs import Costs
+from tedlearn.distances.blocks import Pairwise
 from tedlearn.distances.comparison import Normalize, Variant
 from tedlearn.distances.corpus import Trees, as_corpus
-from tedlearn.distances.search import Pairwise, nearest_by
 from tedlearn.distances.workers import Executor
 from tedlearn.kernels.arrays import Floats
 from tedlearn.learning.base import TreeEstimator
@@ -96,15 +96,17 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
 
     def predict_proba(self, X: Trees) -> Floats:
         """Each class's probability, calibrated on held-out training trees."""
-        check_is_fitted(self)
-        scores, _ = self.electorate_.poll(self.learner_.pairwise, as_corpus(X))
-        return softmax(self.gain_ * scores, axis=1)
+        return self.assess(X)[0]
 
     def unfamiliar(self, X: Trees) -> NDArray[np.bool_]:
         """Whether each tree lies farther from all training trees than held-out ones tend to."""
+        return self.assess(X)[1]
+
+    def assess(self, X: Trees) -> tuple[Floats, NDArray[np.bool_]]:
+        """Both `predict_proba` and `unfamiliar`, in the time of one."""
         check_is_fitted(self)
-        distances, _ = nearest_by(self.learner_.pairwise, as_corpus(X), self.electorate_.trees, 1)
-        return distances[:, 0] > self.radius_
+        scores, nearest = self.electorate_.poll(self.learner_.pairwise, as_corpus(X))
+        return softmax(self.gain_ * scores, axis=1), nearest > self.radius_
 
     def evidence(self, tree: Any) -> Evidence:
         """The training trees that decided between a tree's class and the runner-up.
@@ -116,14 +118,13 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         distances = self.learner_.pairwise([tree], self.electorate_.trees)[0]
         voters, votes = self.electorate_.voters_for(self.learner_.pairwise, distances)
         scores = self.gain_ * votes.scores(distances[voters])
-        best, rival = np.argsort(-scores, kind="stable")[:2]
+        best, rival = leaders = two_best(scores)
         unusual = np.exp(-votes.decay * distances[voters]) - votes.usual_similarities
         contributions = self.gain_ * unusual * (votes.weights[:, best] - votes.weights[:, rival])
-        order = np.argsort(-contributions, kind="stable")
-        indices = self.electorate_.indices[voters[order]]
+        indices = self.electorate_.indices[voters]
         bias = float(scores[best] - scores[rival] - contributions.sum())
-        leaders = self.classes_[best], self.classes_[rival]
-        return Evidence(*leaders, indices, self.trees_.take(indices), contributions[order], bias)
+        witnesses = indices, self.trees_.take(indices), contributions
+        return Evidence.ranked(self.classes_[leaders], *witnesses, bias)
 
     def _calibrate(self, measure: Pairwise, data: TrainingSet) -> float:
         """Set the gain and the radius, and choose the ridge, by trees that nothing has seen."""

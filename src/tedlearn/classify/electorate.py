@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tedlearn.distances.blocks import Pairwise, row_blocks, smallest
 from tedlearn.distances.corpus import Corpus
-from tedlearn.distances.search import Pairwise, row_blocks, smallest
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.ridge import Votes, fit_votes
 from tedlearn.learning.training import TrainingSet
@@ -43,9 +43,8 @@ class Electorate:
     @classmethod
     def of(cls, measure: Pairwise, data: TrainingSet, ridge: float) -> Electorate:
         """Collect the trees, and weigh their votes now if they all vote."""
-        kinds = data.trees.copies * len(data.classes) + data.codes
-        _, indices, repeats = np.unique(kinds, return_index=True, return_counts=True)
-        trees = data.trees if len(indices) == len(kinds) else data.trees.take(indices)
+        indices, repeats = data.distinct_examples()
+        trees = data.trees if len(indices) == len(data.codes) else data.trees.take(indices)
         found = cls(indices, trees, data.codes[indices], repeats, len(data.classes), ridge)
         if len(indices) <= _MOST_VOTERS:
             found.votes = fit_votes(

@@ -1,6 +1,5 @@
-"""Classifying by the subset tree kernel: with an SVM, or as a distance between neighbours."""
+"""Support vector machines on the subset tree kernel."""
 
-from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -10,18 +9,13 @@ from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import Evidence
-from tedlearn.costs.costs import UNIT_COSTS
-from tedlearn.distances.alignment import Alignment
-from tedlearn.distances.comparison import Measure
+from tedlearn.classify.base import Evidence, two_best, with_tie_breaks
+from tedlearn.distances.blocks import row_blocks
 from tedlearn.distances.corpus import Corpus, Trees, as_corpus
-from tedlearn.distances.driver import Formula
-from tedlearn.distances.search import row_blocks
 from tedlearn.distances.tree_kernel import largest_kernel, subset_tree_kernel
-from tedlearn.distances.workers import Executor
 from tedlearn.errors import TedlearnError, check_choice, check_positive
 from tedlearn.kernels.arrays import Floats
-from tedlearn.learning.base import Learner, TreeEstimator
+from tedlearn.learning.base import TreeEstimator
 from tedlearn.learning.training import TrainingSet
 
 _LARGEST_RAW_KERNEL = 1e6  # libsvm keeps kernels in single precision, beside margins near 1
@@ -80,9 +74,7 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         check_positive("C", self.C)
         check_choice("normalize", self.normalize, ("auto", False, True))
         data = TrainingSet.of(X, y, groups)
-        # A repeated example is one example with a larger penalty.
-        examples = data.trees.copies * len(data.classes) + data.codes
-        _, kept, repeats = np.unique(examples, return_index=True, return_counts=True)
+        kept, repeats = data.distinct_examples()  # a repeat is one example with a larger penalty
         if len(kept) > _MOST_TREES:
             raise TedlearnError(
                 f"the kernel's SVM holds a matrix of all pairs, so it trains on up to "
@@ -128,18 +120,11 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         """The support trees that decided between a tree's class and the runner-up."""
         check_is_fitted(self)
         shared = self._kernel(Corpus([tree]), self.support_trees_)
-        best, rival = np.argsort(-self._scores(shared)[0], kind="stable")[:2]
+        best, rival = leaders = two_best(self._scores(shared)[0])
         contributions = shared[0] * self._against_each(best).toarray()[rival]
-        order = np.argsort(-contributions, kind="stable")
-        order = order[contributions[order] != 0]
-        return Evidence(
-            self.classes_[best],
-            self.classes_[rival],
-            self.support_[order],
-            self.support_trees_.take(order),
-            contributions[order],
-            float(self.biases_[best, rival]),
-        )
+        heard = np.flatnonzero(contributions)
+        witnesses = self.support_[heard], self.support_trees_.take(heard), contributions[heard]
+        return Evidence.ranked(self.classes_[leaders], *witnesses, float(self.biases_[best, rival]))
 
     def _kernel(self, X: Corpus, Y: Corpus) -> Floats:
         return subset_tree_kernel(X, Y, normalize=self.normalize_, **self._options())
@@ -162,50 +147,5 @@ class KernelClassifier(ClassifierMixin, TreeEstimator):
         for code, biases in enumerate(self.biases_):
             margins = self._against_each(code) @ by_support + biases[:, None]
             votes, lead = np.count_nonzero(margins > 0, axis=0), margins.sum(axis=0)
-            scores.append(lead if len(biases) == 2 else votes + lead / (3 * (1 + np.abs(lead))))
+            scores.append(lead if len(biases) == 2 else with_tie_breaks(votes, lead))
         return np.column_stack(scores)
-
-
-class KernelDistance(Learner):
-    """One minus the normalised subset tree kernel, in a learner's place. It learns nothing.
-
-    >>> from tedlearn import NeighborsClassifier
-    >>> model = NeighborsClassifier(KernelDistance()).fit(["(a (b c))", "(x (y z))"], ["a", "x"])
-    >>> model.predict(["(q (y z))"]).tolist()
-    ['x']
-    """
-
-    unrelated = 1.0  # the distance between trees that share no fragment
-
-    def __init__(
-        self,
-        *,
-        decay: float = 0.4,
-        match_leaves: bool = False,
-        n_jobs: int | None = None,
-        executor: Executor | None = None,
-    ) -> None:
-        self.decay = decay
-        self.match_leaves = match_leaves
-        self.n_jobs = n_jobs
-        self.executor = executor
-
-    def fit(self, X: Trees, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        """Remember the trees."""
-        self.trees_ = as_corpus(X)
-        return self
-
-    def align(self, a: Any, b: Any) -> Alignment:
-        """Refuse, since no edits lie behind this distance."""
-        raise TedlearnError("the subset tree kernel counts shared fragments, so it has no edits")
-
-    def _distance(self) -> tuple[Measure, Formula]:
-        formula = partial(_kernel_distances, decay=self.decay, match_leaves=self.match_leaves)
-        return Measure(UNIT_COSTS), formula
-
-
-def _kernel_distances(
-    sources: Corpus, targets: Corpus, measure: Measure, threads: int, **options: Any
-) -> Floats:
-    cosines = subset_tree_kernel(sources, targets, normalize=True, n_jobs=threads, **options)
-    return np.subtract(1, cosines, out=cosines)

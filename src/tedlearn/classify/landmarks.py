@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import DistanceClassifier, Evidence, fit_learner, steadiest_best
+from tedlearn.classify.base import (
+    DistanceClassifier,
+    Evidence,
+    fit_learner,
+    steadiest_best,
+    two_best,
+    with_tie_breaks,
+)
 from tedlearn.classify.sparse_svm import solve_path
 from tedlearn.costs.costs import Costs
 from tedlearn.distances.comparison import Normalize, Variant
@@ -153,20 +160,13 @@ class LandmarkClassifier(DistanceClassifier):
 
     def evidence(self, tree: Any) -> Evidence:
         """The reasonable points that decided between a tree's class and the runner-up."""
-        best, rival = np.argsort(-self._scores([tree])[0], kind="stable")[:2]
-        each, weights = self.separator(best, rival)
+        leaders = two_best(self._scores([tree])[0])
+        each, weights = self.separator(*leaders)
         # Counted from the least similarity, so that being far from a point is no argument.
         contributions = weights * (each.similarities(Corpus([tree]))[0] + 1)
-        order = np.argsort(-contributions, kind="stable")
-        order = order[weights[order] != 0]
-        return Evidence(
-            self.classes_[best],
-            self.classes_[rival],
-            each.indices[order],
-            each.points.take(order),
-            contributions[order],
-            -float(weights.sum()),
-        )
+        heard = np.flatnonzero(weights)
+        witnesses = each.indices[heard], each.points.take(heard), contributions[heard]
+        return Evidence.ranked(self.classes_[leaders], *witnesses, -float(weights.sum()))
 
     def separator(self, first: int, second: int) -> tuple[Separators, Floats]:
         """What tells two classes apart, by their indices, and its weights in the first's favour."""
@@ -248,7 +248,7 @@ def _vote(class_pairs: Longs, margins: Floats, class_count: int) -> Floats:
         votes[:, second] += margin > 0
         leads[:, first] -= margin
         leads[:, second] += margin
-    return votes + leads / (3 * (1 + np.abs(leads)))
+    return with_tie_breaks(votes, leads)
 
 
 def _map(solve: Callable[[Any], Floats], pairs: list[Any], n_jobs: int | None) -> list[Floats]:

@@ -39,7 +39,7 @@ _KINDS = {
     "fixed costs": "learning.base.FixedCosts",
     "gesl": "learning.gesl.GESL",
     "kernel classifier": "classify.kernel.KernelClassifier",
-    "kernel distance": "classify.kernel.KernelDistance",
+    "kernel distance": "learning.kernel_distance.KernelDistance",
     "landmark classifier": "classify.landmarks.LandmarkClassifier",
     "melody classifier": "classify.melody.MelodyClassifier",
     "neighborhood costs": "learning.neighborhood.NeighborhoodCosts",

@@ -6,11 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from tedlearn.classify.base import DistanceClassifier, Evidence, fit_learner, steadiest_best
+from tedlearn.classify.base import (
+    DistanceClassifier,
+    Evidence,
+    fit_learner,
+    steadiest_best,
+    two_best,
+)
 from tedlearn.costs.costs import Costs
+from tedlearn.distances.blocks import nearest_by
 from tedlearn.distances.comparison import Normalize, Variant
 from tedlearn.distances.corpus import Corpus, Trees, as_corpus
-from tedlearn.distances.search import nearest_by
 from tedlearn.errors import check_choice, check_count
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner
@@ -104,9 +110,9 @@ class NeighborsClassifier(DistanceClassifier):
         distances = self.learner_.pairwise([tree], self.trees_)[0]
         if self._is_unrelated(distances.min()):
             priors, nobody = self._class_shares(), np.zeros(0, np.int64)
-            best, rival = np.argsort(-priors, kind="stable")[:2]
+            best, rival = two_best(priors)
             leaders, bias = self.classes_[[best, rival]], float(priors[best] - priors[rival])
-            return Evidence(leaders[0], leaders[1], nobody, Corpus([]), np.zeros(0), bias)
+            return Evidence.ranked(leaders, nobody, Corpus([]), np.zeros(0), bias)
         order, k = np.argsort(distances, kind="stable"), self.n_neighbors_
         codes, weights = self.codes_[order], np.zeros(len(order))
         weights[:k] = vote_weights(distances[None, order[:k]], self.votes)[0]
@@ -116,9 +122,8 @@ class NeighborsClassifier(DistanceClassifier):
         heard = (weights > 0) & np.isin(codes, (best, codes[nearest_rival]))
         heard[nearest_rival] = True
         votes = np.where(codes == best, weights, -weights)[heard]
-        ranks = np.argsort(-votes, kind="stable")
-        indices, leaders = order[heard][ranks], self.classes_[[best, codes[nearest_rival]]]
-        return Evidence(leaders[0], leaders[1], indices, self.trees_.take(indices), votes[ranks], 0)
+        indices, leaders = order[heard], self.classes_[[best, codes[nearest_rival]]]
+        return Evidence.ranked(leaders, indices, self.trees_.take(indices), votes, 0)
 
     def _is_unrelated(self, nearest: Floats) -> NDArray[np.bool_]:
         """Whether even the nearest tree shares nothing, so that only their order would choose."""
@@ -129,7 +134,9 @@ class NeighborsClassifier(DistanceClassifier):
 
     def _choose_k(self, data: TrainingSet) -> int:
         correct = np.zeros(len(_CANDIDATES))
-        for kept, held in self._rehearsals(data):
+        for fold in data.inner_folds(self.random_state):
+            kept, held = map(data.take, fold)
+            # Refitted, since a learner's distances flatter the trees that it saw.
             learner = fit_learner(self.learner_.settled(), kept)
             most = min(_CANDIDATES[-1], len(kept.trees))
             distances, indices = nearest_by(learner.pairwise, held.trees, kept.trees, most)

@@ -81,15 +81,17 @@ def _answers(model: Any, queries: list[Any]) -> list[tuple[Any, float | None, bo
 
     answers: dict[int, Any] = {}
     for classifier, asked in routed(model, queries).items():
-        trees, unknown = tl.Corpus(asked.values()), [None] * len(asked)
-        if hasattr(classifier, "predict_proba"):
+        trees, shares = tl.Corpus(asked.values()), None
+        sure = odd = [None] * len(asked)
+        if hasattr(classifier, "assess"):
+            shares, flags = classifier.assess(trees)
+            odd = flags.tolist()
+        elif hasattr(classifier, "predict_proba"):
             shares = classifier.predict_proba(trees)
-            labels, sure = classifier.classes_[shares.argmax(axis=1)], shares.max(axis=1).tolist()
+        if shares is None:
+            labels = classifier.predict(trees)
         else:
-            labels, sure = classifier.predict(trees), unknown
-        odd = (
-            classifier.unfamiliar(trees).tolist() if hasattr(classifier, "unfamiliar") else unknown
-        )
+            labels, sure = classifier.classes_[shares.argmax(axis=1)], shares.max(axis=1).tolist()
         answers.update(zip(asked, zip(labels.tolist(), sure, odd, strict=True), strict=True))
     return [answers[place] for place in sorted(answers)]
 

@@ -16,7 +16,8 @@ from tedlearn.distances.alignment import Alignment, matched_pairs
 from tedlearn.distances.comparison import Comparison, Measure
 from tedlearn.distances.corpus import Corpus, ranges, starts_of
 from tedlearn.distances.pair_lists import match_probabilities, sizes_of
-from tedlearn.distances.routes import best_mappings, relabel_best
+from tedlearn.distances.relabelings import relabel_best
+from tedlearn.distances.routes import best_mappings
 from tedlearn.distances.tasks import run_split
 from tedlearn.distances.workspace import Flag
 from tedlearn.kernels.arrays import BY_MAX, RAW, UNMATCHED, Floats, Ints, Longs

@@ -80,28 +80,22 @@ class Comparison:
         costs = measure.costs
         self.sources, self.targets, self.measure = sources, targets, measure
         self.relabelings = max(1, len(costs.relabelings))
-        self.source_side = a = _cached(
-            sources, "deletions", costs, price_side, sources, costs, True
-        )
-        self.target_side = b = _cached(
-            targets, "insertions", costs, price_side, targets, costs, False
-        )
+        a = _cached(sources, "deletions", costs, price_side, sources, costs, True)
+        b = _cached(targets, "insertions", costs, price_side, targets, costs, False)
+        self.source_side, self.target_side = a, b
         if costs.substitute.function is None:
             columns = _cached(targets, "numbers", costs, number_side, b, costs.substitute, {})
             rows = number_side(a, costs.substitute, columns.unlisted)
             self._numbers = rows.numbers, columns.numbers
-            deletions, insertions, table = (
-                rows.prices,
-                columns.prices,
-                label_prices(costs.substitute),
-            )
+            deletions, insertions = rows.prices, columns.prices
+            table = label_prices(costs.substitute)
         else:
             meeting = None if pairs is None else self.under_each_relabeling(pairs)
             deletions, insertions = a.prices, b.prices
             table = call_for_labels(costs.substitute, a, b, meeting)
         if measure.paths == "all":
             called = table.dense if len(table.dense) else table.row_costs
-            check_probabilities(costs, self.source_side.alphabet, self.target_side.alphabet, called)
+            check_probabilities(costs, a.alphabet, b.alphabet, called)
         selkow, normalizer = measure.variant == "selkow", NORMALIZERS[measure.normalize]
         self.job = Job(
             sources.shapes,

@@ -87,7 +87,8 @@ def best_mappings(job: Job, pairs: Longs, threads: int) -> tuple[Floats, Longs, 
     return distances, starts, partners
 
 
-def _under_each_relabeling(comparison: Comparison, pairs: Longs, threads: int) -> Floats:
+def relabeled_distances(comparison: Comparison, pairs: Longs, threads: int) -> Floats:
+    """The distance of each pair of distinct trees, in a row for each relabeling."""
     job, measure, each = comparison.job, comparison.measure, comparison.under_each_relabeling(pairs)
     if measure.paths == "all":
         distances = all_paths_distances(job, each, threads)
@@ -98,12 +99,4 @@ def _under_each_relabeling(comparison: Comparison, pairs: Longs, threads: int) -
 
 def pair_distances(comparison: Comparison, pairs: Longs, threads: int) -> Floats:
     """The distance of each pair of distinct trees. One past the cutoff may come back as inf."""
-    return _under_each_relabeling(comparison, pairs, threads).min(axis=0)
-
-
-def relabel_best(comparison: Comparison, pairs: Longs, threads: int) -> Longs:
-    """Renumber each pair's source as under the first relabeling that is best for the pair."""
-    if comparison.relabelings == 1:
-        return pairs
-    best = _under_each_relabeling(comparison, pairs, threads).argmin(axis=0)
-    return pairs + np.outer(best, [len(comparison.sources.distinct), 0])
+    return relabeled_distances(comparison, pairs, threads).min(axis=0)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tedlearn.costs.costs import Costs
+from tedlearn.distances.blocks import NOBODY, check_neighbours, nearest_by, row_blocks
 from tedlearn.distances.comparison import (
     Comparison,
     Measure,
@@ -26,61 +26,13 @@ from tedlearn.distances.screening import Screen
 from tedlearn.distances.tiles import Grid, Tile
 from tedlearn.distances.workers import Executor, run_tiles, tile_threads
 from tedlearn.distances.workspace import check_memory
-from tedlearn.errors import TedlearnError, check_count
 from tedlearn.kernels.arrays import Floats, Longs
-from tedlearn.progress import progress
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Pairwise = Callable[[Corpus, Corpus], Floats]
-
-NOBODY = -1  # the index of a neighbour past the cutoff
-
-_BLOCK_ENTRIES = 1 << 22
 _LEAST_TREES_A_NEIGHBOUR = 500  # for bounds to repay the distances that set their limit
 _BYTES_AN_ENTRY = 64
-
-
-def row_blocks(
-    measure: Pairwise, queries: Corpus, corpus: Corpus
-) -> Iterator[tuple[slice, Floats]]:
-    """The matrix that `measure` gives, a few rows at a time."""
-    step = max(1, _BLOCK_ENTRIES // max(1, len(corpus)))
-    if len(queries) <= step:
-        yield slice(0, len(queries)), measure(queries, corpus)
-        return
-    with progress("Comparing trees", len(queries)) as advance:
-        for first in range(0, len(queries), step):
-            rows = slice(first, first + step)
-            yield rows, measure(Corpus(queries.trees[rows]), corpus)
-            advance(step)
-
-
-def smallest(block: Floats, k: int) -> tuple[Floats, Longs]:
-    """Each row's `k` least entries in order, and their columns. Earlier columns win ties."""
-    kth = np.partition(block, k - 1, axis=1)[:, k - 1 : k]
-    rows, columns = np.nonzero(block <= kth)
-    order = np.lexsort((block[rows, columns], rows))
-    firsts = np.searchsorted(rows, np.arange(len(block)))
-    chosen = columns[order[firsts[:, None] + np.arange(k)]]
-    return np.take_along_axis(block, chosen, axis=1), chosen
-
-
-def _check_neighbours(k: int, corpus: Corpus) -> None:
-    check_count("k", k)
-    if k > len(corpus):
-        raise TedlearnError(f"cannot find {k} neighbours among {len(corpus)} trees")
-
-
-def nearest_by(measure: Pairwise, queries: Corpus, corpus: Corpus, k: int) -> tuple[Floats, Longs]:
-    """`nearest` under any function that gives a matrix of distances, such as a learner's."""
-    _check_neighbours(k, corpus)
-    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
-    for rows, block in row_blocks(measure, queries, corpus):
-        distances[rows], indices[rows] = smallest(block, k)
-    indices[np.isinf(distances)] = NOBODY
-    return distances, indices
 
 
 def nearest(
@@ -120,7 +72,7 @@ def nearest_under(
 ) -> tuple[Floats, Longs]:
     """`nearest` by any formula."""
     (sources, targets), threads = as_corpora(queries, corpus), tile_threads(n_jobs, executor)
-    _check_neighbours(k, targets)
+    check_neighbours(k, targets)
     if executor is None or not len(sources):
         return _nearest(k, formula, measure, threads, sources, targets)
 

@@ -45,11 +45,8 @@ def measure_band(
     open_lane(job, work, 0, source, target)
     round_costs(cell, job, work, source, width)
     for v in range(len(a.sizes)):
-        node, first, end = (
-            job.deletions.starts[source] + v,
-            max(0, v - reach),
-            min(width, v + reach + 1),
-        )
+        node = job.deletions.starts[source] + v
+        first, end = max(0, v - reach), min(width, v + reach + 1)
         label, others = job.deletions.labels[node], work.slots.labels[first:]
         price_substitutions(job.substitutions, label, others, end - first, work.profile[first:])
         price = node_price(cell, job, work, node, 0)

@@ -17,6 +17,7 @@ import numba
 from numba import extending
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.registry import cpu_target
 
 from tedlearn.kernels.arrays import Bags, Job, LabelPrices, Matrix, Packs, Work
 from tedlearn.kernels.pinning import Pinned
@@ -117,9 +118,10 @@ def _checksum(module: Path) -> int:
 
 def _compile(function: Any, tag: str, *, nogil: bool = True) -> Any:
     copy = types.FunctionType(function.__code__, function.__globals__)
-    copy.__qualname__ = (
-        f"{function.__name__}_{tag}{_checksum(Path(function.__code__.co_filename)):08x}"
-    )
+    # Entries are written without a lock, so processors that share a disk must not share one.
+    processor = repr(cpu_target.target_context.codegen().magic_tuple()).encode()
+    checksum = zlib.crc32(processor, _checksum(Path(function.__code__.co_filename)))
+    copy.__qualname__ = f"{function.__name__}_{tag}{checksum:08x}"
     dispatcher = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(copy)
     with suppress(RuntimeError):  # Where no folder is writable, each process compiles anew.
         dispatcher.enable_caching()

@@ -27,11 +27,8 @@ def trace(
         row, column = table.last_row, table.last_column
         while row != BORDER and column != BORDER:
             v, w, here = steps.nodes[row], columns.nodes[column], table.origin + row * table.stride
-            gain, rest_row, rest_column = (
-                gains[here + column],
-                steps.rests[row],
-                columns.rests[column],
-            )
+            gain = gains[here + column]
+            rest_row, rest_column = steps.rests[row], columns.rests[column]
             rest = table.origin + rest_row * table.stride
             remainder = read(cell, gains, rest, rest_column, window_of(table, rest_row))
             if gain == remainder + work.matches[match_row(v, width, reach) + w]:

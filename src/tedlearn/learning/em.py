@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -27,6 +28,7 @@ from tedlearn.learning.base import Learner
 from tedlearn.learning.pairs import index_pairs, nearest_same_class
 from tedlearn.learning.training import TrainingSet
 from tedlearn.progress import progress
+from tedlearn.trees.tree import relabeled
 
 _LEAST_PROBABILITY = 2.0**-64  # stands for 0, since costs are finite
 _NEGLIGIBLE = 1e-9  # of an edit's smoothed probability: not worth an entry in the table
@@ -207,12 +209,8 @@ class EditEM(Learner):
 def _alphabet(trees: Corpus, costs: Costs) -> list[str]:
     """The trees' labels, and what the relabelings turn them into."""
     labels = trees.labels[0]
-    relabeled = [
-        each.get(label, label) if isinstance(each, dict) else each(label)
-        for each in costs.relabelings
-        for label in labels
-    ]
-    return list(dict.fromkeys(labels + relabeled))
+    images = [relabeled(labels, each) for each in costs.relabelings]
+    return list(dict.fromkeys(chain(labels, *images)))
 
 
 def _bits(probabilities: Floats) -> Floats:

@@ -15,10 +15,10 @@ from tedlearn.costs.costs import Costs, as_costs
 from tedlearn.distances.aligning import align_pairs
 from tedlearn.distances.alignment import Alignment
 from tedlearn.distances.batches import Alignments
+from tedlearn.distances.blocks import row_blocks
 from tedlearn.distances.comparison import Measure, Normalize, Variant
 from tedlearn.distances.corpus import Corpus, Trees
 from tedlearn.distances.driver import Formula
-from tedlearn.distances.search import row_blocks
 from tedlearn.distances.workers import Executor
 from tedlearn.errors import TedlearnError, check_count, check_positive
 from tedlearn.kernels.arrays import Floats, Longs
@@ -27,8 +27,7 @@ from tedlearn.learning.base import Learner
 from tedlearn.learning.gesl_distance import script_costs, unit_costs
 from tedlearn.learning.gesl_pairs import CountedPairs
 from tedlearn.learning.guarantees import Bound, Goodness, margin_violation, theorem_1
-from tedlearn.learning.pairs import index_pairs
-from tedlearn.learning.sampling import all_pairs, sample_pairs
+from tedlearn.learning.pairs import all_pairs, index_pairs, sample_pairs
 from tedlearn.learning.training import TrainingSet
 from tedlearn.trees.convert import as_tree
 
@@ -166,15 +165,10 @@ class GESL(Learner):
         `gamma` defaults to the margin that eta stands for, and `reasonable` to every index.
         """
         check_is_fitted(self)
-        data, gamma = (
-            TrainingSet.of(X, y, None),
-            math.tanh(self.eta_ / 2) if gamma is None else gamma,
-        )
-        points = (
-            data
-            if reasonable is None
-            else data.take(np.arange(len(data.codes))[np.asarray(reasonable)])
-        )
+        gamma = math.tanh(self.eta_ / 2) if gamma is None else gamma
+        data = points = TrainingSet.of(X, y, None)
+        if reasonable is not None:
+            points = data.take(np.arange(len(data.codes))[np.asarray(reasonable)])
         violation = sum(
             margin_violation(block, data.codes[rows, None] == points.codes, gamma)
             for rows, block in row_blocks(self.similarity, data.trees, points.trees)

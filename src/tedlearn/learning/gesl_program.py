@@ -64,10 +64,8 @@ class Program:
             unclipped[:-1] = self.centre - step * pull
             costs = np.maximum(unclipped[:-1], 0)
             excess = signs * (counts @ costs - b2) + margins
-            loss, penalty = (
-                shares @ np.maximum(excess, 0),
-                beta * ((costs - self.centre) ** 2).sum(),
-            )
+            loss = shares @ np.maximum(excess, 0)
+            penalty = beta * ((costs - self.centre) ** 2).sum()
             floor = multipliers @ margins + pull @ costs + penalty - max(tilt * b for b in bounds)
             objective = loss + penalty
             found = Solution(costs, b2, loss, objective, (objective - floor) / (objective or 1.0))

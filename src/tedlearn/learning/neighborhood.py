@@ -19,7 +19,7 @@ from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.learning.base import Learner
 from tedlearn.learning.parameters import Parameters, Point
 from tedlearn.learning.ridge import clearly_lower, fit_votes, left_out_slopes, log_losses
-from tedlearn.learning.slopes import cost_slopes, sample_pairs
+from tedlearn.learning.slopes import cost_slopes, steep_pairs
 from tedlearn.learning.training import TrainingSet
 from tedlearn.progress import progress
 
@@ -147,7 +147,7 @@ class NeighborhoodCosts(Learner):
                 distances = self._distances(batch.trees, None, measure.costs)
                 groups = np.arange(len(distances)) if batch.groups is None else batch.groups
                 by_distance = left_out_slopes(distances, batch.codes, groups)
-                pairs, slopes = sample_pairs(by_distance, aligned, rng)
+                pairs, slopes = steep_pairs(by_distance, aligned, rng)
                 by_cost = cost_slopes(batch.trees, pairs, slopes, measure, threads)
                 gradient = parameters.gradient(point, batch.trees, by_cost)
                 gradient["logs"] *= awake

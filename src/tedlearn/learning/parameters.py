@@ -19,7 +19,7 @@ from tedlearn.distances.corpus import Corpus
 from tedlearn.kernels.arrays import Floats, Longs
 from tedlearn.kernels.contexts import CONTEXTS, MOST_COUNTED, RARE
 from tedlearn.learning.slopes import CostSlopes
-from tedlearn.trees.tree import Relabeling, Tree
+from tedlearn.trees.tree import Relabeling, Tree, relabeled
 
 Point = dict[str, Floats]
 
@@ -121,7 +121,8 @@ class _Embedded(_Kept):
         self.likeness = np.pad(_likeness(labels), (0, 1))
         self.table = start(labels, labels)
         self.start = Substitutions(start.unequal, start.equal, labels)
-        self.images = np.array([self._rows(_image(labels, each)) for each in relabelings or [{}]])
+        images = [relabeled(labels, each) for each in relabelings] or [labels]
+        self.images = np.array([self._rows(each) for each in images])
         embeddings = rng.normal(scale=0.1, size=(len(labels), _DIMENSIONS))
         self.embedded = np.array([[counts[label] >= _LEAST_TREES] for label in labels])
         self.first = {
@@ -175,15 +176,9 @@ def _likeness(labels: Sequence[str]) -> Floats:
     return 2 * shared / np.add.outer(shared.diagonal(), shared.diagonal())
 
 
-def _image(labels: Sequence[str], relabeling: Relabeling) -> list[str]:
-    if callable(relabeling):
-        return list(map(relabeling, labels))
-    return [relabeling.get(label, label) for label in labels]
-
-
 def _symbols(common: Sequence[str], relabelings: Sequence[Relabeling]) -> dict[str, int]:
     """Number the labels. Those that a relabeling turns into each other share a number."""
-    images = [*common, *chain.from_iterable(_image(common, each) for each in relabelings)]
+    images = [*common, *chain.from_iterable(relabeled(common, each) for each in relabelings)]
     index = {label: number for number, label in enumerate(dict.fromkeys(images))}
     ends = np.array([index[label] for label in images], np.int64)
     links = np.ones(len(ends)), (np.resize(np.arange(len(common)), len(ends)), ends)

@@ -19,7 +19,7 @@ class CostSlopes(NamedTuple):
     substitutions: Floats  # for each source label and the target label beside it
 
 
-def sample_pairs(slopes: Floats, count: float, rng: np.random.Generator) -> tuple[Longs, Floats]:
+def steep_pairs(slopes: Floats, count: float, rng: np.random.Generator) -> tuple[Longs, Floats]:
     """About `count` pairs, drawn by their slopes' sizes, and slopes that stand for all pairs."""
     folded = np.triu(slopes + slopes.T, 1)
     chances = np.minimum(1, np.abs(folded) * (count / (np.abs(folded).sum() or 1.0)))
@@ -34,10 +34,8 @@ def cost_slopes(
 
     An edit's cost is proportional to the weight of one node, so that cost is also its slope.
     """
-    found, priced = (
-        Alignments(trees, trees, pairs, measure, threads),
-        Comparison(trees, trees, measure),
-    )
+    found = Alignments(trees, trees, pairs, measure, threads)
+    priced = Comparison(trees, trees, measure)
     sides = priced.source_side, priced.target_side
     a, b = (side.prices for side in sides)
     sources = trees.copies[pairs[:, 0]] + found.relabelings * len(trees.distinct)

@@ -39,6 +39,11 @@ class TrainingSet(NamedTuple):
         groups = None if self.groups is None else self.groups[indices]
         return TrainingSet(self.trees.take(indices), self.classes, self.codes[indices], groups)
 
+    def distinct_examples(self) -> tuple[Longs, Longs]:
+        """Where each distinct pair of a tree and its class first occurs, and how often."""
+        examples = self.trees.copies * len(self.classes) + self.codes
+        return np.unique(examples, return_index=True, return_counts=True)[1:]
+
     def inner_folds(self, seed: int) -> Iterator[Fold]:
         """Yield (kept, held out) indices until enough trees were held out; none if too few."""
         count = min(_INNER_FOLDS, most_folds(self.codes, self.groups))

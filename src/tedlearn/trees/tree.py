@@ -166,10 +166,7 @@ class Tree:
 
     def relabel(self, relabeling: Relabeling) -> Tree:
         """Return this tree with other labels. Labels that a mapping lacks stay as they are."""
-        if isinstance(relabeling, Mapping):
-            labels = tuple(map(relabeling.get, self.labels, self.labels))
-        else:
-            labels = tuple(map(relabeling, self.labels))
+        labels = relabeled(self.labels, relabeling)
         _check_labels(labels)
         return Tree.from_flat(self.flat._replace(labels=labels))
 
@@ -192,6 +189,13 @@ class Tree:
         from tedlearn.report.svg import tree_svg
 
         return str(tree_svg(self))
+
+
+def relabeled(labels: Sequence[str], relabeling: Relabeling) -> tuple[str, ...]:
+    """What a relabeling turns each label into."""
+    if isinstance(relabeling, Mapping):
+        return tuple(map(relabeling.get, labels, labels))
+    return tuple(map(relabeling, labels))
 
 
 def from_valid(labels: Sequence[str], sizes: Sequence[int]) -> Tree:
