@@ -14,11 +14,13 @@ A row holds one source forest against forests of the target.
 from tedlearn.kernels.arrays import BORDER, UNBOUNDED, Columns, Job, Numbers, Work
 from tedlearn.kernels.cells import both, either, keeps_best, nothing, per_arithmetic
 from tedlearn.kernels.compiling import helper, inlined
-from tedlearn.kernels.gains import gain_of, price_node, round_costs
+from tedlearn.kernels.gains import NodePrice, gain_of, price_node, round_costs
 from tedlearn.kernels.lanes import Cell, Value, lane_count, load, rarely, store
 from tedlearn.kernels.shapes import Shape, list_forests
 
 Window = tuple[int, int]  # the first column, and one past the last
+
+_NOT_KEPT = -1
 
 # A ghost's column must copy its left neighbour. A maximum does so unaided; a sum must be told.
 _unless_ghost = per_arithmetic(
@@ -90,6 +92,36 @@ def open_target(cell: Cell, job: Job, work: Work, shape: Shape) -> int:
 
 
 @inlined
+def _match(
+    cell: Cell,
+    job: Job,
+    work: Work,
+    price: NodePrice,
+    targets: Window,
+    below: int,
+    inside_window: Window,
+    continues_chain: bool,
+    kept: int,
+) -> None:
+    """Match one source node with target nodes, which for Selkow are those of some columns.
+
+    `below` is the row of the forest below the node, and `kept` its place among the kept matches.
+    """
+    columns, best, match = work.columns, work.best_matches, nothing(cell)
+    for index in range(targets[1] - 1, targets[0] - 1, -1):
+        target, last = columns.nodes[index] if job.selkow else index, match
+        inside = read(cell, work.rows, below, columns.insides[target], inside_window)
+        match = both(cell, gain_of(cell, job, work, price, target), inside)
+        if kept != _NOT_KEPT:
+            store(work.matches, kept + target, match)
+        if columns.has_only_child[target]:
+            match = either(cell, match, last)
+        if continues_chain:
+            match = either(cell, match, load(cell, best, target))
+        store(best, target, match)
+
+
+@inlined
 def _part(columns: Columns, shape: Shape, width: int) -> tuple[int, int, int]:
     """Where inner forests' columns end, the whole target's begin, and the source's last branch."""
     inner_end = top_first = columns.depth_starts[0] + 0  # widened, like the others
@@ -126,7 +158,7 @@ def sweep(
     With `apart`, nothing is matched below a root that is matched with an inner node. The forest
     below either root then meets only the other's, and inner forests only inner ones.
     """
-    selkow, held, columns, best = job.selkow, work.held, work.columns, work.best_matches
+    selkow, held, columns = job.selkow, work.held, work.columns
     chains = keeps_best(cell) and not selkow
     round_costs(cell, job, work, source, width)
     inner_end, top_first, last_branch = length, 1, 0
@@ -138,32 +170,22 @@ def sweep(
     for position in range(len(shape.sizes) - 1, -1, -1):
         node, size = shape.nodes[position], shape.sizes[position]
         level, outer = shape.levels[position], shape.outer_levels[position]
-        first, end, count = 1, length, width
+        first, end = 1, length
         if selkow:  # only nodes of equal depth can match
             depth = min(shape.depths[position], width)
             first, end = columns.depth_starts[depth], columns.depth_starts[depth + 1]
-            count = end - first
-        if work.stop[0] or count == 0:
+        if work.stop[0] or first == end:
             continue
 
         price = price_node(cell, job, work, job.deletions.starts[source] + node, width)
         below = BORDER if size == 1 else held[_place(level, level + 1, selkow)]
-        inside_window = (1, inner_end) if position else (top_first, length)
-        if size == 1:
-            inside_window = length, length
         continues_chain = chains and size > 1 and shape.sizes[position + 1] == size - 1
-        match = nothing(cell)
-        for index in range(count):
-            target, last = columns.nodes[first + index] if selkow else width - 1 - index, match
-            inside = read(cell, work.rows, below, columns.insides[target], inside_window)
-            match = both(cell, gain_of(cell, job, work, price, target), inside)
-            if keep:
-                store(work.matches, node * width + target, match)
-            if columns.has_only_child[target]:
-                match = either(cell, match, last)
-            if continues_chain:
-                match = either(cell, match, load(cell, best, target))
-            store(best, target, match)
+        kept = node * width if keep and lane_count(cell) == 1 else _NOT_KEPT
+        inside = (1, inner_end) if position else (top_first, length)
+        if size == 1:
+            inside = length, length
+        targets = (first, end) if selkow else (0, width)
+        _match(cell, job, work, price, targets, below, inside, continues_chain, kept)
 
         chain_is_bare = size == 1 or (continues_chain and chain_is_bare)
         is_only_child = chains and position > 0 and shape.sizes[position - 1] == size + 1
@@ -178,6 +200,7 @@ def sweep(
             window = first, (end if selkow or forest == 0 else inner_end)
             if apart and forest == 0 and position <= last_branch:
                 window = top_first, end
-            advance(cell, work, best, (spare, up, rest, 0), window, _window_of(cell, rest))
+            offsets = spare, up, rest, 0
+            advance(cell, work, work.best_matches, offsets, window, _window_of(cell, rest))
             held[place], spare = spare, held[place]
     return held[0] + columns.insides[width]
