@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -25,8 +24,6 @@ Paths = Literal["best", "all"]
 Normalize = bool | Literal["max"]
 
 NORMALIZERS = {False: RAW, True: BY_SUM, "max": BY_MAX}
-
-T = TypeVar("T")
 
 _LEAST_TABULATED = 1 << 17  # a smaller table is in the cache however it is laid out
 _MOST_TABULATED = 1 << 25
@@ -80,11 +77,11 @@ class Comparison:
         costs = measure.costs
         self.sources, self.targets, self.measure = sources, targets, measure
         self.relabelings = max(1, len(costs.relabelings))
-        a = _cached(sources, "deletions", costs, price_side, sources, costs, True)
-        b = _cached(targets, "insertions", costs, price_side, targets, costs, False)
+        a = sources.latest("deletions", costs, price_side, sources, costs, True)
+        b = targets.latest("insertions", costs, price_side, targets, costs, False)
         self.source_side, self.target_side = a, b
         if costs.substitute.function is None:
-            columns = _cached(targets, "numbers", costs, number_side, b, costs.substitute, {})
+            columns = targets.latest("numbers", costs, number_side, b, costs.substitute, {})
             rows = number_side(a, costs.substitute, columns.unlisted)
             self._numbers = rows.numbers, columns.numbers
             deletions, insertions = rows.prices, columns.prices
@@ -133,12 +130,3 @@ class Comparison:
         run_split(cells, run, threads, "Pricing labels")
         compact = label_prices(Substitutions(dense=dense))
         return self.job._replace(deletions=a.prices, insertions=b.prices, substitutions=compact)
-
-
-def _cached(corpus: Corpus, key: str, costs: Costs, make: Callable[..., T], *arguments: Any) -> T:
-    """Keep a corpus's latest prices, since one query after another meets the same costs."""
-    priced_by, made = corpus.cache.get(key, (None, None))
-    if priced_by is not costs:
-        made = make(*arguments)
-        corpus.cache[key] = costs, made
-    return made

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from tedlearn.kernels.arrays import Ints, Longs, Shapes
 from tedlearn.kernels.shapes import index_shapes
 from tedlearn.trees.convert import as_trees
 from tedlearn.trees.tree import Flat, Tree
+
+T = TypeVar("T")
 
 
 class Corpus:
@@ -56,6 +58,14 @@ class Corpus:
     def take(self, indices: Iterable[int]) -> Corpus:
         """A corpus of some of these trees."""
         return Corpus(map(self.trees.__getitem__, indices))
+
+    def latest(self, key: str, costs: object, make: Callable[..., T], *arguments: Any) -> T:
+        """Keep what `make` gives for the latest costs, since query after query meets the same."""
+        made_for, made = self.cache.get(key, (None, None))
+        if made_for is not costs:
+            made = make(*arguments)
+            self.cache[key] = costs, made
+        return made
 
     def __len__(self) -> int:
         return len(self.trees)

@@ -42,19 +42,22 @@ def price_side(corpus: Corpus, costs: Costs, source: bool) -> Side:
         trees = [tree.relabel(each) for each in costs.relabelings for tree in trees]
         starts = starts_of(np.tile(corpus.sizes, len(costs.relabelings)))
         alphabet, labels = encode_labels(trees)
+        weights = _weights(trees, costs, len(labels))
     else:
         alphabet, labels = corpus.labels
+        weights = corpus.latest("weights", costs, _weights, trees, costs, len(labels))
     by_label: LabelCosts = costs.delete if source else costs.insert
-    if costs.weights is None or not trees:
-        weights = np.ones(len(labels))
-    else:
-        weights = np.concatenate([costs.weigh(tree) for tree in trees])
     prices = node_prices(starts, labels, weights, by_label(alphabet)[labels] * weights)
     if costs.weights is not None or by_label.function is not None:  # `Costs` could not see these
-        check_range(
-            prices.costs, prices.costs, costs.substitute.known[: 0 if costs.weights else None]
-        )
+        substitutions = costs.substitute.known[: 0 if costs.weights else None]
+        check_range(prices.costs, prices.costs, substitutions)
     return Side(trees, alphabet, prices)
+
+
+def _weights(trees: Sequence[Tree], costs: Costs, nodes: int) -> Floats:
+    if costs.weights is None or not trees:
+        return np.ones(nodes)
+    return np.concatenate([costs.weigh(tree) for tree in trees])
 
 
 class Numbered(NamedTuple):
