@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from timing import timed
 
 import tedlearn as tl
 
@@ -35,11 +36,6 @@ def grafted(trees, count):
     sys.exit(f"these trees are too few to make {count:,} distinct ones")
 
 
-def timed(trees, **options):
-    began = time.perf_counter()
-    return tl.pairwise(trees, **options), time.perf_counter() - began
-
-
 def rate(arguments):
     from distributed import Client, LocalCluster
 
@@ -48,7 +44,7 @@ def rate(arguments):
     print(f"{len(trees):,} trees of {nodes:.0f} nodes on average, {pairs:,.0f} pairs")
     sample = sorted(trees, key=lambda tree: tree.size)[:: max(1, len(trees) // 200)]
     tl.pairwise(sample)  # compiling and loading kernels is not part of the time
-    expected, local = timed(trees, n_jobs=WORKERS)
+    local, expected = timed(lambda: tl.pairwise(trees, n_jobs=WORKERS))
     print(f"{WORKERS} threads: {local:.1f} s, {pairs / local:,.0f} pairs a second", flush=True)
     with (
         LocalCluster(
@@ -62,7 +58,7 @@ def rate(arguments):
     ):
         client.run(lambda: tl.pairwise(sample, n_jobs=1).shape)
         began = time.process_time()
-        found, remote = timed(trees, executor=client)
+        remote, found = timed(lambda: tl.pairwise(trees, executor=client))
         driving = time.process_time() - began
     print(f"{WORKERS} workers: {remote:.1f} s, {pairs / remote:,.0f} pairs a second")
     print(f"{local / remote:.0%} of the threads' rate; equal: {np.array_equal(found, expected)}")
@@ -74,7 +70,7 @@ def rate(arguments):
 def memory(arguments):
     trees = [f"(r (a{k % 31} b{k % 37}) c{k % 41})" for k in range(arguments.trees)]
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
-        matrix, seconds = timed(trees, out=Path(folder) / "distances.npy")
+        seconds, matrix = timed(lambda: tl.pairwise(trees, out=Path(folder) / "distances.npy"))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         peak *= 1 if sys.platform == "darwin" else 1024
         print(f"{len(trees):,} x {len(trees):,}: {matrix.nbytes / 1e9:.1f} GB in {seconds:.0f} s")

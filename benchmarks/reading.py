@@ -5,30 +5,19 @@ python benchmarks/reading.py DATA/trees/questionbank.tsv DATA/trees/sorting.tsv
 
 import argparse
 import tempfile
-import time
 from pathlib import Path
 
 import nltk
+from timing import best_of
 
 import tedlearn as tl
 
 
-def seconds(function, items, repeats):
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        results = [function(item) for item in items]
-        times.append(time.perf_counter() - began)
-        del results
-    return min(times)
-
-
 def compare(name, texts):
-    assert [tl.as_tree(nltk.Tree.fromstring(text)) for text in texts] == list(
-        map(tl.Tree.parse, texts)
-    )
+    trees = list(map(tl.Tree.parse, texts))
+    assert [tl.as_tree(nltk.Tree.fromstring(text)) for text in texts] == trees
     ours, theirs = (
-        seconds(parse, texts, 7) / len(texts) * 1e6
+        best_of(lambda parse=parse: list(map(parse, texts)), 7) / len(texts) * 1e6
         for parse in (tl.Tree.parse, nltk.Tree.fromstring)
     )
     print(f"{name}: {ours:.1f} µs a tree, nltk {theirs:.1f} µs, {theirs / ours:.1f}x")
@@ -41,7 +30,7 @@ def scale(texts):
         for megabytes in (1, 10, 100):
             path.write_text(block * max(1, round(megabytes * 1e6 / len(block))), encoding="utf-8")
             size = path.stat().st_size / 1e6
-            taken = seconds(tl.read, [path], 1 if megabytes == 100 else 3)
+            taken = best_of(lambda: tl.read(path), 1 if megabytes == 100 else 3)
             print(f"{size:.0f} MB: {taken:.2f} s, {size / taken:.1f} MB/s")
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import workloads
-from timing import best_of, show, timed
+from timing import best_of, show
 
 import tedlearn as tl
 
@@ -113,37 +113,34 @@ def startup(data):
 
 def workflow(data):
     """Each step on 2,500 questions, and on ten times as many simulated from them."""
-    questions, steps = workloads.questions(data), {}
-    for size in (2500, 25_000):
-        sources = np.arange(size) % 2500
-        trees = [
-            workloads.edited(questions.trees[k], 2 * (seed >= 2500), seed)
-            for seed, k in enumerate(sources)
-        ]
-        with tempfile.TemporaryDirectory() as folder:
-            table, saved = Path(folder, "trees.tsv"), Path(folder, "model")
-            tl.write(trees, table, y=questions.y[sources], groups=sources)
-            trained, megabytes = command("train", table, "-o", saved)
-            seconds, model = timed(lambda saved=saved: tl.load(saved))
-            found = {
-                "`load_dataset`": show(timed(lambda table=table: tl.load_dataset(table))[0]),
-                "`tedlearn train`": f"{show(trained)}, {megabytes} MB",
-                "`load`": show(seconds),
-                "`save`": show(timed(lambda model=model, saved=saved: tl.save(model, saved))[0]),
-                "`predict`, one tree": show(
-                    best_of(lambda m=model: m.predict(questions.trees[-1:]))
-                ),
-                "`predict`, 261 trees": show(
-                    best_of(lambda m=model: m.predict(questions.trees[2500:]), 1)
-                ),
-                "`tedlearn report` of the model": show(
-                    command("report", saved, "-o", Path(folder, "r.html"))[0]
-                ),
-            }
-        for step, figure in found.items():
-            steps.setdefault(step, []).append(figure)
-    for step, figures in steps.items():
-        yield f"{step}, with 2,500 and 25,000 training trees", "; ".join(figures)
+    questions = workloads.questions(data)
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        usual = dict(steps(questions, 2500, Path(small)))
+        for step, figure in steps(questions, 25_000, Path(large)):
+            yield f"{step}, with 2,500 and 25,000 trees", f"{usual[step]}; {figure}"
+
+
+def steps(questions, size, folder):
+    sources, table, saved = np.arange(size) % 2500, folder / "trees.tsv", folder / "model"
+    trees = [
+        workloads.edited(questions.trees[k], 2 * (seed >= 2500), seed)
+        for seed, k in enumerate(sources)
+    ]
+    tl.write(trees, table, y=questions.y[sources], groups=sources)
+    yield "`load_dataset`", show(best_of(lambda: tl.load_dataset(table), 1))
+    seconds, megabytes = command("train", table, "-o", saved)
+    yield "`tedlearn train`", f"{show(seconds)}, {megabytes} MB"
+    yield "`load`", show(best_of(lambda: tl.load(saved), 1))
+    model = tl.load(saved)
+    yield "`save`", show(best_of(lambda: tl.save(model, saved), 1))
+    yield "`predict`, one tree", show(best_of(lambda: model.predict(questions.trees[-1:])))
+    yield "`predict`, 261 trees", show(best_of(lambda: model.predict(questions.trees[2500:]), 1))
+    yield (
+        "`tedlearn report` of the model",
+        show(command("report", saved, "-o", folder / "r.html")[0]),
+    )
+    seconds, megabytes = command("evaluate", table, "--folds", 2)
+    yield "`tedlearn evaluate --folds 2`", f"{show(seconds)}, {megabytes} MB"
 
 
 def main():

@@ -5,10 +5,10 @@ python benchmarks/tree_kernel.py DATA/trees/questionbank.tsv DATA/trees/sorting.
 
 import argparse
 import random
-import timeit
 from pathlib import Path
 
 import xted
+from timing import best_of
 
 import tedlearn as tl
 
@@ -16,16 +16,12 @@ MOST_TREES = 3000
 XTED_PAIRS = 2000
 
 
-def seconds(function):
-    return min(timeit.repeat(function, number=1, repeat=3))
-
-
 def compare(name, trees):
     draw, flat = random.Random(0), [(tree.parents.tolist(), list(tree.labels)) for tree in trees]
     pairs = [draw.choice(flat) + draw.choice(flat) for _ in range(XTED_PAIRS)]
-    theirs = seconds(lambda: xted.x_ted_batch_compute(pairs)) / len(pairs)
+    theirs = best_of(lambda: xted.x_ted_batch_compute(pairs)) / len(pairs)
     # Two lists, so that symmetry saves nothing. Indexing both is part of the time.
-    ours = seconds(lambda: tl.subset_tree_kernel(trees, list(trees), n_jobs=1)) / len(trees) ** 2
+    ours = best_of(lambda: tl.subset_tree_kernel(trees, list(trees), n_jobs=1)) / len(trees) ** 2
     print(
         f"{name}: {len(trees)} distinct trees, {ours * 1e6:.3f} µs a pair, "
         f"x-ted {theirs * 1e6:.1f} µs, {theirs / ours:.0f}x"

@@ -1,14 +1,14 @@
-"""Every method on every corpus, on the same folds: percent correct, and the quickest fit.
+"""Every method on every corpus, on the same folds: percent correct, and the first fold's fit time.
 
-    python experiments/accuracy.py DATA [--corpus NAME]... [--method NAME]... [--cache FILE]
+    python experiments/accuracy.py DATA [--corpus NAME]... [--method NAME]... [--cache FOLDER]
 
-DATA holds trees/ and melodies/. With --cache, each finished fold is kept in a JSON file and a later
-run resumes there; delete the file when the code changes. The spread is the standard deviation over
-folds or, where the corpus is shuffled several times, over shuffles.
+DATA holds trees/ and melodies/. With --cache, each finished fold is kept and a later run resumes
+there; delete the folder when the code changes. So --first-folds can take the times on an idle
+machine, and several runs can then share the rest. The spread is the standard deviation over folds
+or, where the corpus is shuffled several times, over shuffles.
 """
 
 import argparse
-import json
 import random
 import sys
 from functools import partial
@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from running import cached, print_table
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.pipeline import make_pipeline
@@ -24,7 +25,6 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 import tedlearn as tl
-from tedlearn.atomic import atomic_write
 from tedlearn.classify import methods
 from tedlearn.classify.evaluation import evaluate, stratified_folds
 
@@ -107,39 +107,28 @@ def classifier(method: str, *, melodies: bool, n_jobs: int | None) -> Any:
     return make_pipeline(to_trees, model) if melodies else model
 
 
-class Results:
-    """Each finished fold's number correct, number tested and seconds to fit."""
-
-    def __init__(self, path: Path | None) -> None:
-        self.path, self.folds = path, {}
-        self.reload()
-
-    def reload(self) -> None:
-        if self.path and self.path.exists():
-            self.folds |= json.loads(self.path.read_text())
-
-    def of(self, key: str, model: Any, task: Task, fold: tuple[np.ndarray, np.ndarray]) -> list:
-        if key not in self.folds:
-            score = evaluate({key: model}, task.samples, task.y, task.groups, folds=[fold])[key]
-            self.reload()  # another run may be filling other cells
-            tested = len(score.tested)
-            self.folds[key] = [round(score.mean * tested), tested, score.fit_seconds]
-            if self.path:
-                with atomic_write(self.path) as file:
-                    file.write(json.dumps(self.folds).encode())
-        return self.folds[key]
+def run_fold(model: Any, task: Task, fold: tuple[np.ndarray, np.ndarray]) -> dict:
+    score = evaluate({"": model}, task.samples, task.y, task.groups, folds=[fold])[""]
+    tested = len(score.tested)
+    return {"correct": round(score.mean * tested), "tested": tested, "seconds": score.fit_seconds}
 
 
-def cell(results: Results, name: str, model: Any, task: Task) -> tuple[str, str]:
+def cell(model: Any, task: Task, folder: Path | None) -> tuple[str, str]:
     """One method's accuracy and fitting time on one corpus."""
     found = [
-        [results.of(f"{name}/{s}/{f}", model, task, fold) for f, fold in enumerate(folds)]
+        [
+            cached(folder and folder / f"{s}-{f}.json", run_fold, model, task, fold)
+            for f, fold in enumerate(folds)
+        ]
         for s, folds in enumerate(task.shuffles)
     ]
-    correct, tested, seconds = np.moveaxis(found, 2, 0)
+    correct, tested = (
+        np.array([[fold[count] for fold in folds] for folds in found])
+        for count in ("correct", "tested")
+    )
     parts = correct.sum(axis=1) / tested.sum(axis=1) if len(found) > 1 else (correct / tested)[0]
     spread = f" ± {100 * parts.std(ddof=1):.1f}" if len(parts) > 1 else ""
-    return f"{100 * correct.sum() / tested.sum():.1f}{spread}", f"{seconds.min():.1f}"
+    return f"{100 * correct.sum() / tested.sum():.1f}{spread}", f"{found[0][0]['seconds']:.1f}"
 
 
 def main() -> None:
@@ -152,23 +141,24 @@ def main() -> None:
     parser.add_argument("--method", action="append", choices=known)
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--first-folds", action="store_true", help="run one fold of each corpus")
     options = parser.parse_args()
-    corpora, results = options.corpus or list(CORPORA), Results(options.cache)
+    corpora = options.corpus or list(CORPORA)
 
     rows: dict[str, list[tuple[str, str]]] = {method: [] for method in options.method or known}
     for corpus in corpora:
         task = CORPORA[corpus](options.data)
+        if options.first_folds:
+            task = task._replace(shuffles=[task.shuffles[0][:1]])
         melodies = isinstance(task.samples[0], tl.music.Melody)
         for method, row in rows.items():
             model = classifier(method, melodies=melodies, n_jobs=options.jobs)
-            row.append(cell(results, f"{corpus}/{method}", model, task))
+            row.append(cell(model, task, options.cache and options.cache / corpus / method))
             print(f"{corpus}, {method}: {row[-1][0]}% in {row[-1][1]} s a fit", file=sys.stderr)
 
     for place, title in enumerate(["% correct", "seconds a fit"]):
         body = [[f"`{method}`", *(each[place] for each in row)] for method, row in rows.items()]
-        for line in [[title, *corpora], ["---"] * (1 + len(corpora)), *body]:
-            print("|", " | ".join(line), "|")
-        print()
+        print_table([title, *corpora], body)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,12 @@
 DATA holds trees/questionbank.tsv. With --cache, an interrupted run resumes at its next fold.
 """
 
-import argparse
-import json
 import time
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from running import cached, paper_options
 
 import tedlearn as tl
 from tedlearn.classify.evaluation import stratified_folds
@@ -54,7 +53,7 @@ def distances(test: tl.Corpus, train: tl.Corpus, y: np.ndarray, n_jobs: int | No
 
 
 def run_fold(trees: tl.Corpus, y: np.ndarray, fold, n_jobs: int | None) -> dict:
-    """How many test trees each method gets right: by k, or once for a whole classifier."""
+    """How many test trees each method gets right: by k, and once for the SVM."""
     began, (kept, held) = time.perf_counter(), fold
     train, test = trees.take(kept), trees.take(held)
     curves = {}
@@ -63,31 +62,9 @@ def run_fold(trees: tl.Corpus, y: np.ndarray, fold, n_jobs: int | None) -> dict:
         classes = y[kept][indices]
         votes = (vote_shares(nearest[:, :k], classes[:, :k], y.max() + 1, "dudani") for k in KS)
         curves[name] = [int(np.sum(shares.argmax(axis=1) == y[held])) for shares in votes]
-    classifiers = {
-        "NeighborsClassifier()": tl.NeighborsClassifier(),
-        "NeighborsClassifier(EditEM())": tl.NeighborsClassifier(tl.EditEM()),
-        'NeighborsClassifier(EditEM(paths="all"))': tl.NeighborsClassifier(tl.EditEM(paths="all")),
-        "NeighborsClassifier(KernelDistance())": tl.NeighborsClassifier(tl.KernelDistance()),
-        "KernelClassifier()": tl.KernelClassifier(),
-        "KernelClassifier(normalize=True)": tl.KernelClassifier(normalize=True),
-    }
-    right = {
-        name: int(
-            np.sum(model.set_params(n_jobs=n_jobs).fit(train, y[kept]).predict(test) == y[held])
-        )
-        for name, model in classifiers.items()
-    }
-    return {"curves": curves, "classifiers": right, "seconds": time.perf_counter() - began}
-
-
-def cached(path: Path | None, compute, *arguments) -> dict:
-    if path is not None and path.exists():
-        return json.loads(path.read_text(encoding="utf-8"))
-    result = compute(*arguments)
-    if path is not None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(result), encoding="utf-8")
-    return result
+    svm = tl.KernelClassifier(n_jobs=n_jobs).fit(train, y[kept])
+    right = int(np.sum(svm.predict(test) == y[held]))
+    return {"curves": curves, "svm": right, "seconds": time.perf_counter() - began}
 
 
 def draw(path: Path, curves: dict, series_of) -> None:
@@ -135,13 +112,7 @@ def print_swaps(trees: tl.Corpus, y: np.ndarray, n_jobs: int | None) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--figures", type=Path, default=Path("docs/figures"))
-    parser.add_argument("--cache", type=Path, help="a folder that keeps each fold's results")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int, help="threads; by default one a core")
-    given = parser.parse_args()
+    given = paper_options(__doc__)
     data = tl.load_dataset(given.data / "trees" / "questionbank.tsv")
     trees, y = tl.Corpus(data.trees), np.unique(data.y, return_inverse=True)[1]
 
@@ -150,21 +121,16 @@ def main() -> None:
         path = given.cache and given.cache / f"seed{given.seed}-fold{number}.json"
         results.append(cached(path, run_fold, trees, y, fold, given.jobs))
         print(f"fold {number}: {results[-1]['seconds']:.0f} s", flush=True)
-    curves, classifiers = (
-        {
-            name: 100 * np.sum([each[part][name] for each in results], axis=0) / len(y)
-            for name in results[0][part]
-        }
-        for part in ("curves", "classifiers")
-    )
+    curves = {
+        name: 100 * np.sum([each["curves"][name] for each in results], axis=0) / len(y)
+        for name in results[0]["curves"]
+    }
 
     print(f"\n{'% correct at k =':<38}", *(f"{k:>4}" for k in KS), " best on the test folds")
     for name, curve in curves.items():
         best = f" {curve.max():.1f} at k = {KS[curve.argmax()]}"
         print(f"{name:<38}", *(f"{each:4.1f}" for each in curve), best)
-    print("\n% correct with every choice made on training data")
-    for name, accuracy in classifiers.items():
-        print(f"{name:<42}{accuracy:.1f}")
+    print(f"kernel, SVM: {100 * sum(each['svm'] for each in results) / len(y):.1f}")
     draw(given.figures / "emms-smoothing.png", curves, first_series)
     draw(given.figures / "emms-zeroing.png", curves, second_series)
     print_swaps(trees, y, given.jobs)

@@ -6,13 +6,12 @@ DATA holds melodies/meertens-kern/, with one subfolder a tune family. Each file'
 its recording and an underscore. With --cache, an interrupted run resumes at its next fit.
 """
 
-import argparse
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from emms import cached
 from matplotlib.figure import Figure
+from running import cached, paper_options
 
 import tedlearn as tl
 from tedlearn.classify.evaluation import stratified_folds
@@ -91,13 +90,7 @@ def print_table_2(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--figures", type=Path, default=Path("docs/figures"))
-    parser.add_argument("--cache", type=Path, help="a folder that keeps each fit's results")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int, help="threads; by default one a core")
-    given = parser.parse_args()
+    given = paper_options(__doc__)
     data = tl.load_dataset(given.data / "melodies" / "meertens-kern")
     trees = tl.Corpus(tl.music.to_tree(melody, propagation="analysis") for melody in data.melodies)
     y, groups = data.y, np.array([name.split("_")[0] for name in data.ids])

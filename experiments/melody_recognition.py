@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from running import print_table
 
 import tedlearn as tl
 from tedlearn import music
@@ -62,12 +63,6 @@ def query_milliseconds(songs: Songs) -> str:
         times.append(1000 * (time.perf_counter() - began))
     first, *rest = times
     return f"median {statistics.median(rest):.1f}, slowest {max(rest):.1f}, first {first:.1f}"
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("|", " | ".join(row), "|")
-    print()
 
 
 def main() -> None:
