@@ -52,7 +52,7 @@ def check_memory(needed: float, what: str) -> None:
 def allocate(cell: Cell, needs: Needs, stop: Flag) -> Work:
     """Make one thread's scratch space, or refuse if it would pass the limit."""
     lanes, dtype = lanes_of(cell), number_type(cell)
-    needed = (needs.row_cells + needs.match_cells) * lanes * dtype.itemsize + 26 * needs.columns
+    needed = (needs.row_cells + needs.match_cells) * lanes * dtype.itemsize + 29 * needs.columns
     check_memory(
         needed, f"comparing trees of {needs.source_nodes:,} and {needs.target_nodes:,} nodes"
     )
@@ -79,9 +79,8 @@ def allocate(cell: Cell, needs: Needs, stop: Flag) -> Work:
 
 
 def _columns(count: int) -> Columns:
-    positions, nodes, rests, places, insides, depth_starts = np.empty((6, count + 1), np.int32)
-    opens, has_only_child = np.empty((2, count + 1), np.bool_)
-    return Columns(positions, nodes, rests, opens, places, insides, has_only_child, depth_starts)
+    numbers = np.empty((len(Columns._fields) - 1, count + 1), np.int32)
+    return Columns(np.empty(count + 1, np.bool_), *numbers)
 
 
 def aligned(count: int, dtype: Any) -> NDArray[Any]:

@@ -39,13 +39,13 @@ class Shapes(NamedTuple):
 class Columns(NamedTuple):
     """Forests side by side. Each column adds one node to the left of the previous forest."""
 
+    opens: NDArray[np.bool_]  # whether the previous forest is the empty one
     positions: Ints
     nodes: Ints
     rests: Ints  # the column of the same forest without that node's subtree
-    opens: NDArray[np.bool_]  # whether the previous forest is the empty one
     places: Ints  # for each position, its column in the forest that was listed last
     insides: Ints  # for each node, the column of the forest below it; then the whole tree's
-    has_only_child: NDArray[np.bool_]  # for each node, where such chains share a column
+    chained: Ints  # how many nodes share a column with an only child; then those, lowest first
     depth_starts: Ints  # the first column of the whole tree, and for Selkow of each depth
 
 

@@ -36,8 +36,9 @@ def price_substitutions(
             is_listed = other < np.uintp(prices.dense.shape[1])
             out[index] = prices.dense[label, other] if is_listed else prices.unequal
         return
+    equal, unequal = prices.equal, prices.unequal  # read here, or the loop gathers them
     for index in range(count):
-        out[index] = prices.equal if others[index] == label else prices.unequal
+        out[index] = equal if others[index] == label else unequal
     if label < len(prices.vectors):
         for index in range(count):
             if others[index] < len(prices.vectors):

@@ -107,18 +107,29 @@ def _match(
 
     `below` is the row of the forest below the node, and `kept` its place among the kept matches.
     """
-    columns, best, match = work.columns, work.best_matches, nothing(cell)
-    for index in range(targets[1] - 1, targets[0] - 1, -1):
-        target, last = columns.nodes[index] if job.selkow else index, match
+    columns, best = work.columns, work.best_matches
+    if below == BORDER and kept == _NOT_KEPT and not job.selkow:  # a leaf's loop is far simpler
+        for target in range(targets[1]):
+            store(best, target, gain_of(cell, job, work, price, target))
+        return
+    for index in range(targets[0], targets[1]):
+        target = columns.nodes[index] if job.selkow else index
         inside = read(cell, work.rows, below, columns.insides[target], inside_window)
         match = both(cell, gain_of(cell, job, work, price, target), inside)
         if kept != _NOT_KEPT:
             store(work.matches, kept + target, match)
-        if columns.has_only_child[target]:
-            match = either(cell, match, last)
         if continues_chain:
             match = either(cell, match, load(cell, best, target))
         store(best, target, match)
+
+
+@inlined
+def _climb_chains(cell: Cell, work: Work) -> None:
+    """Give each target node that has an only child the better of their two matches."""
+    chained, best = work.columns.chained, work.best_matches
+    for index in range(1, chained[0] + 1):
+        node = chained[index]
+        store(best, node, either(cell, load(cell, best, node), load(cell, best, node + 1)))
 
 
 @inlined
@@ -186,6 +197,7 @@ def sweep(
             inside = length, length
         targets = (first, end) if selkow else (0, width)
         _match(cell, job, work, price, targets, below, inside, continues_chain, kept)
+        _climb_chains(cell, work)
 
         chain_is_bare = size == 1 or (continues_chain and chain_is_bare)
         is_only_child = chains and position > 0 and shape.sizes[position - 1] == size + 1

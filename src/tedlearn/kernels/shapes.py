@@ -153,13 +153,13 @@ def list_forests(shape: Shape, selkow: bool, chains: bool, columns: Columns) -> 
 
     Selkow's go by depth. Tai's end with the whole tree, whose first columns are its last branch.
     """
-    size = len(shape.sizes)
-    for position in range(size):
+    size, count = len(shape.sizes), 0
+    for position in range(size - 1, -1, -1):
         below = shape.sizes[position] - 1
-        only_child = chains and not selkow and below > 0 and shape.sizes[position + 1] == below
-        columns.has_only_child[shape.nodes[position]] = only_child
+        columns.chained[count + 1] = shape.nodes[position]  # it stays only if it is counted
+        count += chains and not selkow and below > 0 and shape.sizes[position + 1] == below
         columns.insides[position], columns.depth_starts[position + 1] = BORDER, size + 1
-    columns.depth_starts[size + 1] = size + 1
+    columns.chained[0], columns.depth_starts[size + 1] = count, size + 1
     last = BORDER
     for index in range(size + 1):
         above = (columns.positions[index] if index else -1) if selkow else size - 1 - index
